@@ -1,0 +1,1 @@
+"""Benchmark sources, synthetic problems, scaling and splits."""

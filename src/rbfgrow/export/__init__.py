@@ -1,0 +1,1 @@
+"""C and ONNX, from a network and an encoding."""

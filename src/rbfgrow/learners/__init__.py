@@ -1,0 +1,1 @@
+"""One module an algorithm or close family: arrays in, a network out."""

@@ -1,0 +1,1 @@
+"""Fitted models as plain arrays: evaluate and differentiate."""

@@ -1,0 +1,1 @@
+"""Reading a user's table, and its fitted encoding."""
