@@ -1,0 +1,78 @@
+# Reiner (2015) on generated problems. Noise-free targets keep ErrCor's default iteration cap.
+experiments:
+  sine:
+    title: One period of a sine (sections 3.2 and 4.2)
+    seeds: 1
+    datasets: [sine]
+    algorithms:
+      NME-ELM: {neurons: {from: 1, to: 10}, store: [network_]}
+      ErrCor: {neurons: {from: 1, to: 5}, store: [network_]}
+
+  peaks_noisy:
+    title: Peaks with noise (section 3.3.1)
+    seeds: 20
+    datasets: [peaks_noisy]
+    algorithms:
+      NME-ELM: {neurons: &to_100 [1, 2, 3, 5, 7, 10, 15, 20, 30, 40, 50, 60, 80, 100]}
+      ELM: &fixed_impact {neurons: *to_100, params: {node: rbf, impact: [2.7583, 2.7583]}}
+      I-ELM: *fixed_impact
+      CI-ELM: *fixed_impact
+      EI-ELM: *fixed_impact
+      # A kernel radius of 0.5 is gamma = 1 / (2 * 0.5^2).
+      SVR: {params: {gamma: 2}, grid: {C: [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]}}
+
+  peaks:
+    title: Peaks without noise (section 4.3.1.2)
+    seeds: 20
+    datasets: [peaks]
+    algorithms:
+      ErrCor: {neurons: {from: 1, to: 20}, store: [network_]}
+      ELM: {neurons: [1000], params: {node: rbf}, store: [network_]}
+      I-ELM: &to_1000 {neurons: [10, 20, 50, 100, 200, 500, 1000], store: [network_]}
+      CI-ELM: *to_1000
+      EI-ELM: *to_1000
+      SVR:
+        params: {C: 10, epsilon: 0.001, gamma: 0.3}
+        store: &svr_model [support_vectors_, dual_coef_, intercept_]
+      SVR-width:
+        like: SVR
+        label: SVR, G read as a width
+        params: {C: 10, epsilon: 0.001, gamma: 5.555556}
+        store: *svr_model
+
+  iso_starts:
+    title: ISO from random starts, against ErrCor (section 4.1.1)
+    seeds: 20
+    datasets: [peaks]
+    algorithms:
+      ISO: &five_units {neurons: [5], store: [rmse_history_], store_seeds: 20}
+      ErrCor: *five_units
+
+  rapid:
+    title: The rapidly changing function (section 4.3.1.1)
+    seeds: 20
+    datasets: [rapid]
+    algorithms:
+      GGAP: {params: {kappa: 0.1, e_min: 1.0e-5}}
+      MRAN: {params: {e_min: 0.06, window: 100}}
+      RANEKF: {}
+      RAN: {}
+      SVR: {params: {C: 1000, gamma: 1, max_iter: 100000}}
+      I-ELM: &to_200 {neurons: [1, 2, 5, 10, 20, 50, 100, 200]}
+      CI-ELM: *to_200
+      EI-ELM: *to_200
+      NME-ELM: {neurons: [1, 2, 5, 10, 20, 30, 50, 70, 100]}
+      ErrCor: {neurons: {from: 1, to: 20}, store: [network_]}
+
+  two_spirals:
+    title: Two spirals (section 4.3.1.3)
+    seeds: 1
+    datasets: [two_spirals]
+    algorithms:
+      ErrCor: {neurons: {from: 1, to: 36}, store: [network_]}
+      SVR: {params: {C: 1, epsilon: 0.01, gamma: 0.5}, store: *svr_model}
+      SVR-width:
+        like: SVR
+        label: SVR, G read as a width
+        params: {C: 1, epsilon: 0.01, gamma: 2}
+        store: *svr_model

@@ -1,0 +1,25 @@
+seeds_per_job: 30
+
+studies:
+  paper:
+    title: Both papers, at their own protocols
+    experiments: &both_papers
+      - sine
+      - peaks_noisy
+      - peaks
+      - iso_starts
+      - rapid
+      - two_spirals
+      - reiner_real
+      - reiner_real_inside
+      - reiner_elm
+      - ke_sinc
+      - ke_real
+  quick:
+    title: Both papers, on the packaged data sets and with few seeds
+    experiments: *both_papers
+    seeds: 3
+    skip_datasets: [california_housing, delta_ailerons, delta_elevators, bank, coil20, g50c, uspst]
+  frontier:
+    title: CompactRBF against today's peers
+    experiments: [frontier, frontier_table_12]

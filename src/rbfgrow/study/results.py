@@ -1,0 +1,65 @@
+"""Reading what a study stored."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from rbfgrow.study.cube import open_cube
+from rbfgrow.study.status import Status
+
+
+@dataclass
+class StudyResults:
+    """The cubes of one study, with the arrays that its trials stored beside them."""
+
+    folder: Path
+    _cubes: dict[str, xr.Dataset] = field(default_factory=dict, repr=False)
+
+    @property
+    def name(self) -> str:
+        """The study's name."""
+        return self.folder.name
+
+    def cube(self, experiment: str) -> xr.Dataset:
+        """The cube of an experiment: dims (dataset, algorithm, neurons, seed)."""
+        if experiment not in self._cubes:
+            self._cubes[experiment] = open_cube(self.folder / "cubes" / f"{experiment}.nc")
+        return self._cubes[experiment]
+
+    def provenance(self, experiment: str) -> dict[str, Any]:
+        """What made a cube; docs/results.md lists the keys."""
+        return json.loads(self.cube(experiment).attrs["provenance"])
+
+    def trials(
+        self, experiment: str, dataset: str, algorithm: str, neurons: int = 0
+    ) -> xr.Dataset | None:
+        """The trials of one cell along `seed`, diverged ones too; None if the study lacks it."""
+        try:
+            cell = self.cube(experiment).sel(dataset=dataset, algorithm=algorithm, neurons=neurons)
+        except KeyError:
+            return None
+        asked = cell.status.values != Status.NOT_ASKED
+        return cell.isel(seed=asked) if asked.any() else None
+
+    def curve(self, experiment: str, dataset: str, algorithm: str) -> xr.Dataset | None:
+        """The trials along (neurons, seed), at the sizes asked for; None if there are none."""
+        try:
+            plane = self.cube(experiment).sel(dataset=dataset, algorithm=algorithm)
+        except KeyError:
+            return None
+        asked = plane.status != Status.NOT_ASKED
+        if not asked.any():
+            return None
+        return plane.isel(neurons=asked.any("seed").values, seed=asked.any("neurons").values)
+
+    def stored(
+        self, experiment: str, dataset: str, algorithm: str, neurons: int = 0, seed: int = 0
+    ) -> dict[str, np.ndarray]:
+        """The attributes that a trial stored; a dataclass gives `network_.centers` and so on."""
+        prefix = f"{dataset}/{algorithm}/{neurons}/{seed}/"
+        with np.load(self.folder / "cubes" / f"{experiment}.stored.npz") as archive:
+            return {key[len(prefix) :]: archive[key] for key in archive if key.startswith(prefix)}

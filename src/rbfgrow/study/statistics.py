@@ -1,0 +1,71 @@
+"""Intervals, paired tests and ranks over trials."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from rbfgrow.networks.base import Array
+
+
+class Summary(NamedTuple):
+    """Mean, deviation and 95% interval of the mean, over the `n` trials that did not diverge."""
+
+    mean: float
+    std: float
+    low: float
+    high: float
+    n: int
+    diverged: int
+
+
+def summarise(values: ArrayLike) -> Summary:
+    """Summarise one value a trial, NaN for a diverged one. One trial has no deviation."""
+    values = np.asarray(values, dtype=float)
+    finite = values[np.isfinite(values)]
+    n = len(finite)
+    mean = float(finite.mean()) if n else np.nan
+    std = float(finite.std(ddof=1)) if n > 1 else np.nan
+    half = special.stdtrit(n - 1, 0.975) * std / np.sqrt(n) if n > 1 else np.nan
+    return Summary(mean, std, mean - half, mean + half, n, len(values) - n)
+
+
+def paired_p_value(first: ArrayLike, second: ArrayLike, test_to_train: float = 0.0) -> float:
+    """Two-sided paired t-test. It is 1 with under two pairs, and NaN if a trial diverged.
+
+    Random splits of one table share rows, so they vary less than fresh samples would. Pass the
+    ratio of test to training rows to allow for that (Nadeau and Bengio, 2003).
+    """
+    differences = np.asarray(first, dtype=float) - np.asarray(second, dtype=float)
+    n = len(differences)
+    if not np.isfinite(differences).all():
+        return np.nan
+    if n < 2 or not differences.any():
+        return 1.0
+    error = np.sqrt(differences.var(ddof=1) * (1 / n + test_to_train))
+    return float(2 * special.stdtr(n - 1, -abs(differences.mean()) / error)) if error else 0.0
+
+
+def holm(p_values: ArrayLike) -> Array:
+    """Adjust p-values for multiple comparisons by Holm's step-down rule. NaN stays NaN."""
+    p = np.asarray(p_values, dtype=float)
+    order = np.argsort(p)
+    adjusted = np.empty_like(p)
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def mean_ranks(errors: Array) -> Array:
+    """Mean rank of each column over the rows, 1 for the lowest error. NaN ranks last."""
+    from scipy.stats import rankdata
+
+    return rankdata(np.where(np.isnan(errors), np.inf, errors), axis=1).mean(axis=0)
+
+
+def critical_difference(n_methods: int, n_datasets: int) -> float:
+    """The gap in mean rank that Nemenyi's test calls significant at 5% (Demsar, 2006)."""
+    from scipy.stats import studentized_range
+
+    q = studentized_range.ppf(0.95, n_methods, np.inf) / np.sqrt(2)
+    return float(q * np.sqrt(n_methods * (n_methods + 1) / (6 * n_datasets)))
