@@ -1,0 +1,53 @@
+"""An exhibit that is a picture: a PNG, a PDF and a caption."""
+
+import html
+import io
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import matplotlib as mpl
+from matplotlib.figure import Figure as Canvas
+from PIL import Image
+
+from rbfgrow.files import atomic_path, write_text
+from rbfgrow.reporting.style import JOURNAL, PAGE_WIDTH, label_log_axes
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`draw` fills an empty canvas of the given inches, and returns the caption as plain text.
+
+    Drawing waits for `write`, so that the style applies without changing Matplotlib's own.
+    """
+
+    name: str
+    draw: Callable[[Canvas], str]
+    height: float = 2.8
+    width: float = PAGE_WIDTH
+
+    def write(self, folder: Path, title: str) -> None:
+        """Write figures/<name>.png and .pdf, and the caption as parts/<name>.html."""
+        pictures = folder / "figures"
+        pictures.mkdir(parents=True, exist_ok=True)
+        with mpl.rc_context():
+            mpl.rcdefaults()  # a user's matplotlibrc must not change a published figure
+            mpl.rcParams.update(JOURNAL)
+            canvas = Canvas(figsize=(self.width, self.height), layout="constrained")
+            caption = self.draw(canvas)
+            label_log_axes(canvas)
+            with atomic_path(pictures / f"{self.name}.png") as path:
+                _save_png(canvas, path)
+            canvas.set_layout_engine("none")  # the PDF keeps the layout just solved
+            with atomic_path(pictures / f"{self.name}.pdf") as path:
+                canvas.savefig(path, metadata={"Title": title, "CreationDate": None})
+        write_text(folder / "parts" / f"{self.name}.html", f"<p>{html.escape(caption)}</p>\n")
+
+
+def _save_png(canvas: Canvas, path: Path) -> None:
+    """Save with a palette, which takes a third of the bytes: report.html embeds every PNG."""
+    buffer = io.BytesIO()
+    canvas.savefig(buffer, format="png", pil_kwargs={"compress_level": 0})
+    with Image.open(buffer) as picture:
+        palette = picture.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
+        palette.save(path, dpi=picture.info["dpi"])

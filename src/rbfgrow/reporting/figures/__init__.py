@@ -1,0 +1,1 @@
+"""The figures, one module a problem, and the plots that they share."""

@@ -1,0 +1,79 @@
+"""What plots of trials share: a curve with its spread, panels, and one legend."""
+
+from collections.abc import Sequence
+from string import ascii_lowercase
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as Canvas
+from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
+
+from rbfgrow.reporting.style import INK, Look
+
+PRINTED = {"markerfacecolor": "none", "markersize": 8, "markeredgewidth": 0.9, "linestyle": ""}
+
+
+def panels(
+    canvas: Canvas, titles: Sequence[str], columns: int = 0, **options: object
+) -> list[Axes]:
+    """A panel for each title, lettered from (a), in one row unless `columns` is given."""
+    columns = columns or len(titles)
+    rows = -(-len(titles) // columns)
+    grid = list(canvas.subplots(rows, columns, squeeze=False, **options).flat)  # type: ignore[call-overload]
+    for axes in grid[len(titles) :]:
+        axes.remove()
+    for axes, letter, title in zip(grid, ascii_lowercase, titles, strict=False):
+        axes.set_title(f"({letter}) {title}" if len(titles) > 1 else title)
+    return grid[: len(titles)]
+
+
+def spread(axes: Axes, x: ArrayLike, y: ArrayLike, look: Look, label: str) -> None:
+    """Plot the mean of `y`, of shape (points, trials), with a band from its 10th to 90th centile.
+
+    `x` has the shape of `y`, or is one value a point. A single point gets a bar for a band.
+    Trials that diverged are NaN and are left out, so the caption must count them.
+    """
+    y = np.asarray(y, dtype=float)
+    x = np.broadcast_to(np.asarray(x, dtype=float).reshape(len(y), -1), y.shape)
+    finite = np.isfinite(y)
+    kept = finite.any(axis=1)
+    x, y = np.where(finite, x, np.nan)[kept], np.where(finite, y, np.nan)[kept]
+    at = np.nanmean(x, axis=1)
+    axes.plot(at, np.nanmean(y, axis=1), label=label, **look._asdict())
+    if y.shape[1] > 1 and len(y):
+        low, high = np.nanpercentile(y, [10, 90], axis=1)
+        if len(y) > 1:
+            axes.fill_between(at, low, high, color=look.color, alpha=0.15, linewidth=0)
+        else:
+            axes.vlines(at, low, high, color=look.color, linewidth=0.8)
+    if len(y) == 1:
+        axes.lines[-1].set(linestyle="", markersize=5.5, zorder=2.5)
+
+
+def mark_printed(axes: Axes, x: ArrayLike, y: ArrayLike, look: Look) -> None:
+    """Mark printed values with a large, hollow form of the algorithm's marker."""
+    axes.plot(x, y, color=look.color, marker=look.marker, gid="printed", zorder=3, **PRINTED)  # type: ignore[arg-type]
+
+
+def legend_below(canvas: Canvas, columns: int = 7) -> None:
+    """One legend for all panels, with each label once, and the key to printed values if any."""
+    entries: dict[str, Artist] = {}
+    for axes in canvas.axes:
+        for artist in axes.get_children():
+            # Matplotlib's own search would drop a user's label that starts with an underscore.
+            label = str(artist.get_label())
+            if label and not label.startswith(("_child", "_nolegend")):
+                entries.setdefault(label, artist)
+    if any(line.get_gid() == "printed" for axes in canvas.axes for line in axes.lines):
+        entries["hollow: as printed"] = Line2D([], [], color=INK, marker="o", **PRINTED)  # type: ignore[arg-type]
+    rows = -(-len(entries) // columns)
+    legend = canvas.legend(
+        entries.values(),
+        [" "] * len(entries),
+        loc="outside lower center",
+        ncols=-(-len(entries) // rows),
+    )
+    for text, label in zip(legend.get_texts(), entries, strict=True):
+        text.set_text(label)
