@@ -1,0 +1,173 @@
+"""Getting a benchmark's raw files from the first source that has them intact."""
+
+import json
+import logging
+import os
+import shutil
+import tarfile
+import tempfile
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from rbfgrow.datasets.normalise import (
+    RECORD_NAME,
+    RefusedFileError,
+    UnusableSourceError,
+    check_file,
+    checked_samples,
+    file_checksum,
+    package_layout,
+)
+from rbfgrow.errors import InputError
+from rbfgrow.files import atomic_path, write_text
+
+MIRROR_VARIABLE = "RBFGROW_DATA_MIRROR"
+RECORD_FORMAT = 1
+RETRIES = 2
+TIMEOUT_SECONDS = 30
+
+logger = logging.getLogger(__name__)
+
+
+def fetch(name: str, spec: dict[str, Any], folder: Path) -> None:
+    """Put the raw files of a data set in `folder`, then `source.json` to mark them complete.
+
+    Sources, in order: the mirror, files already in `folder`, an installed package, and each
+    file's addresses. Raises `InputError` if none has the files intact.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / RECORD_NAME).unlink(missing_ok=True)
+    sources: dict[str, Callable[[], list[Path]]] = {
+        "mirror": lambda: _in_mirror(name, spec),
+        "folder": lambda: _in_folder(folder, spec),
+        "package": lambda: _in_package(spec),
+        "download": lambda: _downloaded(folder, spec),
+    }
+    failures = []
+    for source, locate in sources.items():
+        try:
+            paths = locate()
+        except (UnusableSourceError, OSError) as error:
+            failures.append(f"{source}: {error}")
+            if isinstance(error, RefusedFileError):
+                logger.warning("Data set '%s', %s", name, failures[-1])
+            continue
+        for path in paths:
+            if path.parent != folder:
+                _copy(path, folder / path.name)
+        record = {
+            "format": RECORD_FORMAT,
+            "source": source,
+            "files": {path.name: file_checksum(path) for path in paths},
+            "passed_over": failures,
+        }
+        write_text(folder / RECORD_NAME, json.dumps(record, indent=2) + "\n")
+        return
+    raise InputError(_failure_message(name, spec, folder, failures))
+
+
+def _in_mirror(name: str, spec: dict[str, Any]) -> list[Path]:
+    if not (mirror := os.environ.get(MIRROR_VARIABLE)):
+        raise UnusableSourceError(f"{MIRROR_VARIABLE} is not set")
+    return _in_folder(Path(mirror).expanduser() / name, spec)
+
+
+def _in_folder(folder: Path, spec: dict[str, Any]) -> list[Path]:
+    for file in spec["files"]:
+        check_file(folder / file["name"], _accepted_checksums(file))
+    return [folder / file["name"] for file in spec["files"]]
+
+
+def _accepted_checksums(file: dict[str, Any]) -> list[str]:
+    """The file's own checksum, and those of addresses that serve the same rows in other bytes."""
+    variants = [a["sha256"] for a in file["addresses"] if "sha256" in a and "member" not in a]
+    return [file["sha256"], *variants]
+
+
+def _in_package(spec: dict[str, Any]) -> list[Path]:
+    if "package" not in spec:
+        raise UnusableSourceError("none carries this set")
+    module = spec["package"]["module"]
+    found = find_spec(module)  # of a top-level name, so nothing is imported
+    if found is None or not found.submodule_search_locations:
+        raise UnusableSourceError(f"{module} is not installed")
+    paths = [Path(found.submodule_search_locations[0], file) for file in spec["package"]["files"]]
+    # By content, not by bytes: a later release of the package may print the same rows otherwise.
+    checked_samples(paths, package_layout(spec), spec["sha256"])
+    return paths
+
+
+def _downloaded(folder: Path, spec: dict[str, Any]) -> list[Path]:
+    for file in spec["files"]:
+        path = folder / file["name"]
+        if path.is_file() and file_checksum(path) in _accepted_checksums(file):
+            continue
+        failures = []
+        for address in file["addresses"]:
+            try:
+                _download(address, file["sha256"], path)
+                break
+            except UnusableSourceError as error:
+                failures.append(f"{address['url']}: {error}")
+                logger.warning("Could not use %s", failures[-1])
+        else:
+            raise UnusableSourceError("\n    ".join(failures) or "no address is known")
+    return _in_folder(folder, spec)
+
+
+def _download(address: dict[str, str], sha256: str, path: Path) -> None:
+    """Download one file, or the archive that has it as a member, and only then name it `path`."""
+    import pooch  # slow to import, and most runs download nothing
+
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:
+        store = pooch.Pooch(
+            Path(scratch),
+            base_url="",
+            registry={path.name: address.get("sha256", sha256)},
+            urls={path.name: address["url"]},
+            retry_if_failed=RETRIES,
+        )
+        downloader = pooch.HTTPDownloader(
+            progressbar=True, chunk_size=1 << 16, timeout=TIMEOUT_SECONDS
+        )
+        try:
+            download = Path(store.fetch(path.name, downloader=downloader))
+        except OSError as error:  # includes every error of `requests`
+            raise UnusableSourceError(_reason(error)) from None
+        except ValueError:
+            raise UnusableSourceError("refused: truncated or altered (wrong SHA-256)") from None
+        if "member" not in address:
+            _copy(download, path)
+            return
+        with tarfile.open(download) as archive, atomic_path(path) as unpacked:
+            if address["member"] not in archive.getnames():
+                raise UnusableSourceError(f"the archive has no member {address['member']}")
+            member = archive.extractfile(address["member"])
+            unpacked.write_bytes(member.read() if member else b"")
+            check_file(unpacked, [sha256])
+
+
+def _reason(error: BaseException) -> str:
+    """The innermost cause, such as "Connection refused", without the wrappers' long texts."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    return str(error) or type(error).__name__
+
+
+def _copy(source: Path, destination: Path) -> None:
+    with atomic_path(destination) as scratch:
+        shutil.copyfile(source, scratch)
+
+
+def _failure_message(name: str, spec: dict[str, Any], folder: Path, failures: list[str]) -> str:
+    names = " and ".join(file["name"] for file in spec["files"])
+    return "\n".join(
+        [
+            f"Data set '{name}' could not be fetched. Tried:",
+            *(f"  {failure}" for failure in failures),
+            f"Put {names} in {folder.resolve()}/, or in {name}/ under a folder that "
+            f"{MIRROR_VARIABLE} names, and run again.",
+        ]
+    )
