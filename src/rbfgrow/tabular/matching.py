@@ -1,0 +1,92 @@
+"""Coding a new table for a fitted model."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rbfgrow.tabular.encoding import Array, Column, Encoding
+from rbfgrow.tabular.table import Table
+from rbfgrow.tabular.training import recode
+from rbfgrow.tabular.values import Mask, Parser
+from rbfgrow.tabular.wording import counted, listed, shown
+
+
+def name_by_position(table: Table, encoding: Encoding) -> Table:
+    """Give a table without a header the training table's names, with or without targets."""
+    if table.has_header:
+        return table
+    everything = encoding.table_columns
+    choices = (
+        everything,
+        tuple(name for name in everything if name not in encoding.targets),
+        tuple(column.name for column in encoding.inputs),
+    )
+    for names in choices:
+        if len(names) == len(table.names):
+            note = f"The table has no header, so its columns are taken to be {listed(names)}."
+            return replace(table, names=names, notes=(*table.notes, note))
+    raise table.error(
+        f"it has no header and {counted(len(table.names), 'column')}, but the model needs "
+        f"{listed(choices[-1], 30)}. Add a header, or pass --header if the first row is one."
+    )
+
+
+def match_codes(table: Table, encoding: Encoding) -> tuple[Array, list[str]]:
+    """Codes (n_rows, len(encoding.inputs)) of the columns found by name, and warnings."""
+    found = {column.name: table.find(column.name) for column in encoding.inputs}
+    positions = [j for j in found.values() if j is not None]
+    if absent := [name for name, j in found.items() if j is None]:
+        raise table.error(
+            f"the model needs the missing column{'s' * (len(absent) > 1)} {listed(absent, 30)}. "
+            f"The table has {listed(table.names, 30)}."
+        )
+    if len(set(positions)) < len(positions):
+        twice = next(j for j in positions if positions.count(j) > 1)
+        names = [name for name, j in found.items() if j == twice]
+        raise table.error(f"the model needs both {listed(names)}, but the table has only one.")
+
+    parser, warnings, columns = Parser(table), list(table.notes), []
+    for column, j in zip(encoding.inputs, positions, strict=True):
+        parse = {"number": parser.numbers, "date": parser.dates, "category": parser.categories}
+        values = parse[column.kind](j)  # type: ignore[operator]
+        codes = recode(values, column, any_case=True)
+        name, fill = shown(column.name), describe_code(column, column.fill)
+        empty = np.isnan(values.codes)
+        if empty.any():
+            warnings.append(f"{name} is empty in {_rows(table, empty)}; filled with {fill}.")
+        if (unseen := np.isnan(codes) & ~empty).any():
+            texts = [values.categories[int(code)] for code in np.unique(values.codes[unseen])]
+            warnings.append(
+                f"{name} has a category unseen in training ({listed(texts, 5)}) in "
+                f"{_rows(table, unseen)}; read as the commonest one, {fill}."
+            )
+        if (outside := (codes < column.low) | (codes > column.high)).any():
+            warnings.append(
+                f"{name} is outside the training range ({describe_range(column)}) in "
+                f"{_rows(table, outside)}; the model is extrapolating there."
+            )
+        columns.append(codes)
+    return np.column_stack(columns), warnings
+
+
+def describe_code(column: Column, code: float) -> str:
+    """A code as the table would show it."""
+    if column.kind == "category":
+        return shown(column.categories[int(code)])
+    if column.kind == "date":
+        moment = np.datetime64(round(code * 86_400), "s")
+        return str(moment).removesuffix("T00:00:00").replace("T", " ")
+    return f"{code:.7g}"
+
+
+def describe_range(column: Column) -> str:
+    """The values seen in training."""
+    if column.kind == "category":
+        return listed(column.categories, 6)
+    return f"{describe_code(column, column.low)} to {describe_code(column, column.high)}"
+
+
+def _rows(table: Table, rows: Mask) -> str:
+    numbers = table.row_numbers[rows]
+    first = ", ".join(map(str, numbers[:5])) + (", ..." if len(numbers) > 5 else "")
+    return f"row {first}" if len(numbers) == 1 else f"{len(numbers):,} rows ({first})"

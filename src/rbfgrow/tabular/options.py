@@ -1,0 +1,80 @@
+"""The settings that settle an ambiguous file, and the limits on what is read."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+from rbfgrow.errors import InputError
+
+MAX_FILE_BYTES = 500_000_000
+MAX_CELLS = 50_000_000
+MAX_COLUMNS = 2_000
+MAX_CATEGORIES = 100
+MAX_FEATURES = 2_000
+MIN_ROWS = 10
+
+_DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Each field is a flag of the command line and a key of a table's config entry."""
+
+    delimiter: str | None = None
+    decimal: str | None = None
+    encoding: str = "utf-8-sig"
+    header: bool | None = None
+    ignore_rows: str = ""
+    sheet: str | None = None
+    date_format: str | None = None
+    missing: tuple[str, ...] = ()
+
+    @classmethod
+    def from_mapping(cls, settings: Mapping[str, Any]) -> Self:
+        """The options among a command's flags or a config entry's keys."""
+        given = {f.name: settings[f.name] for f in fields(cls) if settings.get(f.name) is not None}
+        # YAML reads "ignore_rows: 2" and "missing: -999" as numbers.
+        for key in given.keys() & {"ignore_rows", "sheet"}:
+            given[key] = str(given[key])
+        missing = given.get("missing", ())
+        words = missing if isinstance(missing, list | tuple) else [missing]
+        return cls(**given | {"missing": tuple(map(str, words))})
+
+    def delimiter_character(self) -> str | None:
+        """The delimiter asked for; a space stands for any run of spaces and tabs."""
+        if self.delimiter is None:
+            return None
+        character = _DELIMITER_NAMES.get(self.delimiter.lower(), self.delimiter)
+        if len(character) != 1 or character in '"\r\n':
+            raise InputError(
+                f"--delimiter takes one character, or comma, semicolon, tab or space, "
+                f"not {self.delimiter!r}."
+            )
+        return character
+
+    def ignored_ranges(self) -> list[range]:
+        """The row numbers in `ignore_rows`, which reads like "1-3,57"."""
+        ranges = []
+        for part in filter(None, self.ignore_rows.replace(" ", "").split(",")):
+            match = re.fullmatch(r"([1-9]\d{0,11})(?:-(\d{1,12}))?", part)
+            if not match or int(match[2] or match[1]) < int(match[1]):
+                raise InputError(
+                    f"--ignore-rows takes row numbers from 1 up, such as 2 or 1-3,57, not {part!r}."
+                )
+            ranges.append(range(int(match[1]), int(match[2] or match[1]) + 1))
+        return ranges
+
+
+def as_config_keys(message: str) -> str:
+    """A message that advises flags, for someone who edits a config entry instead."""
+    keys = [field.name for field in fields(ReadOptions)] + ["target", "drop", "categorical", "task"]
+    flags = "|".join(key.replace("_", "-") for key in keys)
+    message = re.sub(r"\b([Pp])ass (?=--)", lambda m: "Set " if m[1] == "P" else "set ", message)
+    message = re.sub(r"--header\b", "header: true", message)
+    message = re.sub(r"Repeat --(\w+) for each column", r"Write \1: [first, second]", message)
+    return re.sub(
+        rf"--({flags})\b( (?=['\"\d]|[.,]( |$)|classification|cp1252|utf-16))?",
+        lambda match: match[1].replace("-", "_") + (": " if match[2] else ""),
+        message,
+    )

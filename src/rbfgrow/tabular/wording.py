@@ -1,0 +1,19 @@
+"""Users' text and counts, as messages show them."""
+
+from collections.abc import Sequence
+
+
+def shown(text: str) -> str:
+    """Text in quotes, cut short, with control characters spelt out."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listed(texts: Sequence[str], most: int = 12) -> str:
+    """The first few texts, and how many follow."""
+    rest = f" and {len(texts) - most} more" if len(texts) > most else ""
+    return ", ".join(map(shown, texts[:most])) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun: "1 row", "1,200 rows"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
