@@ -1,6 +1,7 @@
 """J'J and J'e, summed over blocks of rows, so that J is never held (Reiner 2015, section 2.2.5)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -14,6 +15,14 @@ MIN_BLOCK_ROWS = 256
 
 # Products of numbers below this are subnormal in single precision, and a hundred times slower.
 SINGLE_PRECISION_FLOOR = 1e-12
+
+
+@contextmanager
+def unbuffered() -> Iterator[None]:
+    """Stop NumPy from copying short rows into a buffer to broadcast them, which doubles the cost."""
+    with np.errstate():  # Restores the size on leaving.
+        np.setbufsize(MIN_BLOCK_ROWS // 2)
+        yield
 
 
 def accumulate(
@@ -37,7 +46,8 @@ def accumulate(
     for start in range(0, n_rows, step):
         rows = slice(start, min(start + step, n_rows))
         block = buffer[: size * (rows.stop - start)].reshape(size, -1)
-        write_columns(rows, block[:n_columns])
+        with unbuffered():
+            write_columns(rows, block[:n_columns])
         # The residuals ride along as extra columns, so that one product gives both sums.
         block[n_columns:] = residuals[rows].T
         if row_weights is not None:

@@ -1,0 +1,146 @@
+"""ErrCor: the error correction algorithm (Reiner 2015, section 4.2)."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from rbfgrow.learners.base import rmse
+from rbfgrow.learners.checks import check_choice, check_count, check_number
+from rbfgrow.learners.growth import BatchGrower
+from rbfgrow.learners.iso import train
+from rbfgrow.networks.base import Array
+from rbfgrow.networks.radial import RADIALS
+from rbfgrow.networks.rbf import RBFNetwork
+from rbfgrow.networks.weighted_rbf import TrainingSet, WeightedRBF
+
+# Widths tried after a stall: from the distance to the farthest sample, halved again and again.
+N_TRIAL_WIDTHS = 12
+
+
+class ErrCor(BatchGrower):
+    """Grow an RBF network by adding a unit at the largest error, then training all parameters.
+
+    The model is f(x) = b + sum_j w_j h(|u_j * x - c_j|^2 / s_j), trained as in `ISO`. Nothing is
+    random. A new unit has height and width 1, which suits inputs and targets scaled to about
+    [-1, 1]; `CompactRBF` needs no scaling.
+
+    Parameters
+    ----------
+    max_units : int, default=10
+        Most hidden units.
+    target_rmse : float, default=0.0
+        Stop when the training RMSE is this low.
+    max_iter : int, default=30
+        Most iterations for each added unit. On small noisy tables fewer overfit less.
+    tol : float, default=1e-4
+        Go on to the next unit when five iterations in a row lower the RMSE by less than this
+        fraction each, on average.
+    radial : str, default="gaussian"
+        h: "gaussian", "multiquadric", "inverse_quadratic" or "inverse_multiquadric".
+    damping : float, default=100.0
+        The combination coefficient mu with which each unit's training starts.
+    restart_stalled : bool, default=True
+        A unit has stalled if training ends with a larger error than merely fitting its height and
+        width would have left. Train again from that fit, so that no unit raises the training error.
+        False gives the algorithm as published.
+
+    Attributes
+    ----------
+    network_ : RBFNetwork
+        With centres c / u and widths sqrt(s) / |u|.
+    stages_ : list of Stage
+        The network, training RMSE and cumulative time at each size.
+    n_iter_ : int
+        Number of iterations over all units, those of stalled attempts included.
+    n_restarts_ : int
+        Number of units that stalled and were trained again.
+    rmse_history_ : ndarray of shape (n_iter_ + n_units_ + n_restarts_,)
+        Training RMSE at the start of each attempt and after each of its iterations.
+    """
+
+    def __init__(
+        self,
+        max_units: int = 10,
+        *,
+        target_rmse: float = 0.0,
+        max_iter: int = 30,
+        tol: float = 1e-4,
+        radial: str = "gaussian",
+        damping: float = 100.0,
+        restart_stalled: bool = True,
+    ) -> None:
+        self.max_units = max_units
+        self.target_rmse = target_rmse
+        self.max_iter = max_iter
+        self.tol = tol
+        self.radial = radial
+        self.damping = damping
+        self.restart_stalled = restart_stalled
+
+    def _check_parameters(self) -> None:
+        check_count("max_iter", self.max_iter)
+        check_number("tol", self.tol, allow_zero=True)
+        check_choice("radial", self.radial, RADIALS)
+        check_number("damping", self.damping)
+
+    def _grow(self, X: Array, Y: Array) -> Iterator[tuple[RBFNetwork, float]]:
+        # Step 1. The output counts as 0, though the bias starts at 1, as in the appendix.
+        data = TrainingSet(X, Y)
+        network = WeightedRBF(
+            np.ones((1, Y.shape[1])), np.empty((0, 2 * X.shape[1] + 1)), self.radial
+        )
+        errors = Y
+        optimise = partial(
+            train,
+            data,
+            max_iter=self.max_iter,
+            tol=self.tol,
+            target_rmse=self.target_rmse,
+            damping=self.damping,
+        )
+        attempts: list[Array] = []
+        self.n_restarts_ = 0
+
+        # Step 2. The caller ends the loop, at `max_units` or `target_rmse`.
+        while True:
+            # ii to iv. The new centre is the sample with the largest error (eq. 4.2-3).
+            center = X[np.argmax(np.vecdot(errors, errors))]
+            # v to ix. Add a unit of height 1 and width 1, and train the whole network (eq. 4.2-5).
+            trained, history = optimise(network.with_unit(center, height=1.0, s=1.0))
+            attempts.append(history)
+
+            # Not in the dissertation. Such a unit may be far taller and wider than the error that
+            # it is to correct. Training then only gets rid of it, by flattening it or pushing it
+            # off the data, and the same sample is chosen again, with the same result.
+            if self.restart_stalled and history[-1] > self.target_rmse:
+                fitted, fitted_rmse = _with_fitted_unit(network, center, data)
+                if fitted_rmse < history[-1]:
+                    trained, history = optimise(fitted)
+                    attempts.append(history)
+                    self.n_restarts_ += 1
+
+            # x. The errors that the next unit is to correct.
+            network, errors = trained, data.residuals(trained)
+            self.rmse_history_ = np.concatenate(attempts)
+            self.n_iter_ = len(self.rmse_history_) - len(attempts)
+            yield network.as_network(), float(history[-1])
+
+
+def _with_fitted_unit(
+    network: WeightedRBF, center: Array, data: TrainingSet
+) -> tuple[WeightedRBF, float]:
+    """Add a unit with the best trial width and a least-squares height and bias. Give the RMSE."""
+    errors = data.residuals(network)
+    distances = np.sum((data.X - center) ** 2, axis=1)
+    trial_s = (distances.max() or 1.0) / 4.0 ** np.arange(N_TRIAL_WIDTHS)
+    h = RADIALS[network.radial].value(distances / trial_s[:, None])
+    mean_h = h.mean(axis=1)
+    h -= mean_h[:, None]
+    overlaps = h @ errors
+    heights = overlaps / np.maximum(np.vecdot(h, h), np.finfo(float).tiny)[:, None]
+    best = np.argmax(np.vecdot(heights, overlaps))
+
+    grown = network.with_unit(center, heights[best], trial_s[best])
+    grown.linear[-1] += errors.mean(axis=0) - mean_h[best] * heights[best]
+    return grown, rmse(data.residuals(grown))

@@ -1,0 +1,145 @@
+"""ISO: improved second-order training of an RBF network (Reiner 2015, sections 2.2.5 and 4.1)."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
+
+from rbfgrow.learners.base import NetworkRegressor
+from rbfgrow.learners.checks import check_choice, check_count, check_number
+from rbfgrow.networks.base import Array
+from rbfgrow.networks.radial import RADIALS
+from rbfgrow.networks.weighted_rbf import TrainingSet, WeightedRBF
+from rbfgrow.optimize.levenberg_marquardt import levenberg_marquardt
+from rbfgrow.optimize.linear_systems import SharedUnitsSystem
+
+# A single short step says little: after a rise in the damping, the next few are always short.
+PATIENCE = 5
+
+
+@dataclass(frozen=True, eq=False)
+class SquaredError:
+    """The sum of squared errors, as a function of the parameters of networks like `template`."""
+
+    data: TrainingSet
+    template: WeightedRBF
+
+    def loss(self, parameters: Array) -> tuple[float, Array]:
+        """The sum and the residuals."""
+        network = self.template.with_vector(parameters)
+        # Nothing in the model keeps s positive, and a unit with u = 0 has no centre.
+        if not (network.s.min() > 0 and network.u.all()):
+            return math.inf, self.data.Y
+        residuals = self.data.residuals(network)
+        return float(np.vdot(residuals, residuals)), residuals
+
+    def normal_equations(self, parameters: Array, state: Array) -> SharedUnitsSystem:
+        """The quasi-Hessian Q and the gradient g of eq. 4.2-5."""
+        network = self.template.with_vector(parameters)
+        heights = np.repeat(network.linear[:-1], network.shapes.shape[1], axis=0)
+        return SharedUnitsSystem(*self.data.normal_equations(network, state), heights)
+
+
+def train(
+    data: TrainingSet,
+    network: WeightedRBF,
+    *,
+    max_iter: int,
+    tol: float,
+    target_rmse: float,
+    damping: float,
+) -> tuple[WeightedRBF, Array]:
+    """Adjust all parameters. Also return the RMSE at the start and after each iteration."""
+    result = levenberg_marquardt(
+        SquaredError(data, network),
+        network.as_vector(),
+        max_iter=max_iter,
+        tol=2 * tol,  # A square changes by twice the fraction that its root does.
+        patience=PATIENCE,
+        target_loss=target_rmse**2 * data.Y.size,
+        damping=damping,
+    )
+    return network.with_vector(result.parameters), np.sqrt(np.divide(result.losses, data.Y.size))
+
+
+class ISO(NetworkRegressor):
+    """An RBF network of a fixed size, trained by Levenberg-Marquardt from a random start.
+
+    The model is f(x) = b + sum_j w_j h(|u_j * x - c_j|^2 / s_j), and every parameter starts
+    uniform on (0, 1]. That suits inputs and targets scaled to about [-1, 1]. Results vary much
+    with the start, which is what `ErrCor` sets out to cure.
+
+    Parameters
+    ----------
+    n_units : int, default=10
+        Number of hidden units.
+    max_iter : int, default=100
+        Most iterations.
+    tol : float, default=1e-4
+        Stop when five iterations in a row lower the RMSE by less than this fraction each, on
+        average.
+    target_rmse : float, default=0.0
+        Stop when the training RMSE is this low.
+    radial : str, default="gaussian"
+        h: "gaussian", "multiquadric", "inverse_quadratic" or "inverse_multiquadric".
+    damping : float, default=1.0
+        The first value of the combination coefficient mu.
+    random_state : int, RandomState or None, default=None
+        Draws the start.
+
+    Attributes
+    ----------
+    network_ : RBFNetwork
+        With centres c / u and widths sqrt(s) / |u|.
+    n_iter_ : int
+        Number of iterations.
+    rmse_history_ : ndarray of shape (n_iter_ + 1,)
+        Training RMSE at the start and after each iteration.
+    """
+
+    def __init__(
+        self,
+        n_units: int = 10,
+        *,
+        max_iter: int = 100,
+        tol: float = 1e-4,
+        target_rmse: float = 0.0,
+        radial: str = "gaussian",
+        damping: float = 1.0,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.n_units = n_units
+        self.max_iter = max_iter
+        self.tol = tol
+        self.target_rmse = target_rmse
+        self.radial = radial
+        self.damping = damping
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train on X (n_samples, n_features) and y (n_samples,) or (n_samples, n_outputs)."""
+        check_count("n_units", self.n_units)
+        check_count("max_iter", self.max_iter)
+        check_number("tol", self.tol, allow_zero=True)
+        check_number("target_rmse", self.target_rmse, allow_zero=True)
+        check_choice("radial", self.radial, RADIALS)
+        check_number("damping", self.damping)
+        X, Y = self._check_training_data(X, y)
+
+        random = check_random_state(self.random_state)
+        shapes = 1 - random.uniform(size=(self.n_units, 2 * X.shape[1] + 1))
+        linear = 1 - random.uniform(size=(self.n_units + 1, Y.shape[1]))
+        network, self.rmse_history_ = train(
+            TrainingSet(X, Y),
+            WeightedRBF(linear, shapes, self.radial),
+            max_iter=self.max_iter,
+            tol=self.tol,
+            target_rmse=self.target_rmse,
+            damping=self.damping,
+        )
+        self.n_iter_ = len(self.rmse_history_) - 1
+        self.network_ = network.as_network()
+        return self
