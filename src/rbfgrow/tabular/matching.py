@@ -1,11 +1,13 @@
 """Coding a new table for a fitted model."""
 
+import warnings
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from rbfgrow.tabular.encoding import Array, Column, Encoding
-from rbfgrow.tabular.table import Table
+from rbfgrow.tabular.table import Table, table_of_frame
 from rbfgrow.tabular.training import recode
 from rbfgrow.tabular.values import Mask, Parser
 from rbfgrow.tabular.wording import counted, listed, shown
@@ -45,7 +47,7 @@ def match_codes(table: Table, encoding: Encoding) -> tuple[Array, list[str]]:
         names = [name for name, j in found.items() if j == twice]
         raise table.error(f"the model needs both {listed(names)}, but the table has only one.")
 
-    parser, warnings, columns = Parser(table), list(table.notes), []
+    parser, cautions, columns = Parser(table), list(table.notes), []
     for column, j in zip(encoding.inputs, positions, strict=True):
         parse = {"number": parser.numbers, "date": parser.dates, "category": parser.categories}
         values = parse[column.kind](j)  # type: ignore[operator]
@@ -53,20 +55,28 @@ def match_codes(table: Table, encoding: Encoding) -> tuple[Array, list[str]]:
         name, fill = shown(column.name), describe_code(column, column.fill)
         empty = np.isnan(values.codes)
         if empty.any():
-            warnings.append(f"{name} is empty in {_rows(table, empty)}; filled with {fill}.")
+            cautions.append(f"{name} is empty in {_rows(table, empty)}; filled with {fill}.")
         if (unseen := np.isnan(codes) & ~empty).any():
             texts = [values.categories[int(code)] for code in np.unique(values.codes[unseen])]
-            warnings.append(
+            cautions.append(
                 f"{name} has a category unseen in training ({listed(texts, 5)}) in "
                 f"{_rows(table, unseen)}; read as the commonest one, {fill}."
             )
         if (outside := (codes < column.low) | (codes > column.high)).any():
-            warnings.append(
+            cautions.append(
                 f"{name} is outside the training range ({describe_range(column)}) in "
                 f"{_rows(table, outside)}; the model is extrapolating there."
             )
         columns.append(codes)
-    return np.column_stack(columns), warnings
+    return np.column_stack(columns), cautions
+
+
+def frame_codes(frame: Any, encoding: Encoding) -> Array:
+    """Codes of a DataFrame, or of a mapping of names to columns. Doubts become warnings."""
+    codes, cautions = match_codes(table_of_frame(frame), encoding)
+    for caution in cautions:
+        warnings.warn(caution, stacklevel=3)
+    return codes
 
 
 def describe_code(column: Column, code: float) -> str:

@@ -176,7 +176,7 @@ def _cell_text(value: object) -> str:
 
 
 def parquet_columns(path: Path) -> tuple[list[str], list[pa.Array]]:
-    """Names and columns of a Parquet file. Numbers become text that reads back exactly."""
+    """Names and columns of a Parquet file."""
     import pyarrow.parquet as pq
 
     try:
@@ -188,6 +188,11 @@ def parquet_columns(path: Path) -> tuple[list[str], list[pa.Array]]:
         raise
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"it is not a readable Parquet file ({error}). Save it again.") from None
+    return text_columns(table)
+
+
+def text_columns(table: pa.Table) -> tuple[list[str], list[pa.Array]]:
+    """Names and columns of an Arrow table. Numbers become text that reads back exactly."""
     names, columns = [], []
     for name, column in zip(table.column_names, table.columns, strict=True):
         if name.startswith("__index_level_"):  # pandas stores its row labels under this name

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -34,7 +35,7 @@ _SUMMARY_LABEL = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNOREC
 class Table:
     """Columns of trimmed text. `delimiter` is None for a workbook or a Parquet file."""
 
-    path: Path
+    source: str
     options: ReadOptions
     delimiter: str | None
     has_header: bool
@@ -50,7 +51,7 @@ class Table:
 
     def error(self, message: str) -> InputError:
         """An error that names the file."""
-        return InputError(f"{self.path}: {message}")
+        return InputError(f"{self.source}: {message}")
 
     def find(self, name: str) -> int | None:
         """The position of a column, whatever the letter case and spacing of its name."""
@@ -94,6 +95,20 @@ def read_table(path: Path, options: ReadOptions, expected: Collection[str] = ())
         raise InputError(f"{path}: {error}") from None
     except OSError as error:
         raise InputError(f"{path}: it cannot be read ({error.strerror or error}).") from None
+
+
+def table_of_frame(frame: Any) -> Table:
+    """A table from a pandas DataFrame, or from a mapping of names to columns."""
+    try:
+        arrays = {str(name): pa.array(cells, from_pandas=True) for name, cells in frame.items()}
+        names, columns = sources.text_columns(pa.table(arrays))
+    except (AttributeError, TypeError, pa.ArrowException) as error:
+        raise InputError(
+            f"Pass a DataFrame or a mapping of names to columns, each of one type ({error})."
+        ) from None
+    numbers = np.arange(1, len(columns[0]) + 1 if columns else 1)
+    tidied = tuple(map(tidy, names)), tuple(map(_trimmed, columns))
+    return Table("DataFrame", ReadOptions(), None, True, *tidied, numbers, ())
 
 
 def _check_file(path: Path, options: ReadOptions) -> None:
@@ -140,8 +155,9 @@ def _read(path: Path, options: ReadOptions, expected: Collection[str]) -> Table:
         notes.append(f"Row {numbers[-1]} ({shown(label)}) is a summary, and is left out.")
         columns, numbers = [column[:-1] for column in columns], numbers[:-1]
     names, columns = _named(header, columns)
+    has_header = header is not None
     return Table(
-        path, options, delimiter, header is not None, names, tuple(columns), numbers, tuple(notes)
+        str(path), options, delimiter, has_header, names, tuple(columns), numbers, tuple(notes)
     )
 
 
