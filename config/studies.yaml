@@ -18,7 +18,7 @@ studies:
   quick:
     title: Both papers, on the packaged data sets and with few seeds
     experiments: *both_papers
-    seeds: 3
+    max_seeds: 3
     skip_datasets: [california_housing, delta_ailerons, delta_elevators, bank, coil20, g50c, uspst]
   frontier:
     title: CompactRBF against today's peers

@@ -1,6 +1,7 @@
 """Reading what a study stored."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ class StudyResults:
     """The cubes of one study, with the arrays that its trials stored beside them."""
 
     folder: Path
+    experiments: Sequence[str] = ()  # those that the reader was asked to report on
     _cubes: dict[str, xr.Dataset] = field(default_factory=dict, repr=False)
 
     @property

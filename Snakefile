@@ -1,0 +1,50 @@
+"""rbfgrow's studies: fetch or generate -> normalise -> trial -> cube -> exhibits -> report."""
+
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+min_version("9.20")
+
+ROOT = Path(workflow.basedir)
+
+for file in sorted([*ROOT.glob("config/*.yaml"), *ROOT.glob("config/*/*.yaml")]):
+
+    configfile: file
+
+
+report: "workflow/report/workflow.rst"
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/data.smk"
+include: "workflow/rules/trials.smk"
+include: "workflow/rules/reporting.smk"
+include: "workflow/rules/publishing.smk"
+
+
+rule study:
+    """The study of the file given with --configfile; without one, the quick study."""
+    input:
+        whole_study(DEFAULT_STUDY),
+    default_target: True
+
+
+rule:
+    """Both papers at their own protocols, on all 14 data sets."""
+    name:
+        "regenerate-all-tables"
+    input:
+        whole_study("paper"),
+
+
+rule frontier:
+    """CompactRBF against today's peers."""
+    input:
+        whole_study("frontier"),
+
+
+rule cubes:
+    """The cubes of the default target, without its tables and figures."""
+    input:
+        cubes_of(DEFAULT_STUDY),

@@ -1,0 +1,55 @@
+"""The random draws of a trial. They follow from the data set and the seed, and nothing else."""
+
+import zlib
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rbfgrow.datasets.samples import Samples
+from rbfgrow.datasets.scaling import fit_scaling
+from rbfgrow.errors import InputError
+
+Split = tuple[Samples, Samples]
+
+_DATA, _LEARNER = 0, 1
+
+
+def _stream(dataset: str, seed: int, purpose: int) -> np.random.Generator:
+    return np.random.default_rng([zlib.crc32(dataset.encode()), seed, purpose])
+
+
+def learner_seed(dataset: str, seed: int) -> int:
+    """The `random_state` of every learner in a trial; unrelated to the draws of the data."""
+    return int(_stream(dataset, seed, _LEARNER).integers(2**31))
+
+
+def draw_generated(name: str, spec: Mapping[str, Any], seed: int) -> Split:
+    """Training and test samples of a generated problem."""
+    return resolve_name(spec["generator"])(_stream(name, seed, _DATA), **spec.get("params", {}))
+
+
+def draw_rows(
+    name: str, n_rows: int, train: float, seed: int
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Training and test rows in random order. `train` is a count, or a share if below 1."""
+    n_train = int(train) if train >= 1 else round(train * n_rows)
+    if not 0 < n_train < n_rows:
+        raise InputError(
+            f"Data set {name} has {n_rows} rows, so `train: {train}` leaves none for training or "
+            "for testing. Change `train` to a smaller count, or to a share such as 0.75."
+        )
+    order = _stream(name, seed, _DATA).permutation(n_rows)
+    return order[:n_train], order[n_train:]
+
+
+def scale_split(split: Split, rules: Mapping[str, Any], *, regression: bool) -> Split:
+    """Scale both parts by the rules `inputs` and `target`, learnt from the rows `fit_on` names."""
+    basis = split if rules.get("fit_on") == "all" else split[:1]
+    inputs = fit_scaling(np.concatenate([part.X for part in basis]), rules.get("inputs"))
+    target_rule = rules.get("target") if regression else None
+    target = fit_scaling(np.concatenate([part.y for part in basis]), target_rule)
+    train, test = (Samples(inputs.apply(part.X), target.apply(part.y)) for part in split)
+    return train, test

@@ -1,0 +1,116 @@
+"""Checking the merged config, so that a mistake costs one line and no run."""
+
+import difflib
+import json
+import re
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonschema import Draft202012Validator, ValidationError
+from referencing import Registry, Resource
+
+from rbfgrow.errors import InputError
+
+Config = dict[str, Any]
+
+RESERVED_STUDIES = ("quick", "paper", "frontier", "published")
+_EXPONENT_FORM = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
+_HOLD_NUMBERS = {"params", "grid", "tune"}
+
+
+def checked_config(config: Config, schemas: Path) -> Config:
+    """Return a copy in one form (selections are mappings), or raise an InputError."""
+    config = _read_exponents(json.loads(json.dumps(config, default=str)))
+    _check_schema(config, schemas)
+    for name, experiment in config["experiments"].items():
+        for kind in ("datasets", "algorithms"):
+            chosen = experiment[kind]
+            entries = chosen.items() if isinstance(chosen, dict) else dict.fromkeys(chosen).items()
+            experiment[kind] = {key: entry or {} for key, entry in entries}
+        _check_experiment(config, experiment, f"experiments.{name}")
+    for name, study in config["studies"].items():
+        _check_study(config, study, f"studies.{name}")
+    if study := config.get("study"):
+        if study["name"].lower() in RESERVED_STUDIES:
+            raise _error("study.name", f"{study['name']!r} is reserved. Choose another name.")
+        _check_study(config, study, "study")
+    return config
+
+
+def unknown(kind: str, name: str, known: Collection[str]) -> str:
+    """Say that a name is unknown, and what was probably meant."""
+    by_lower = {candidate.lower(): candidate for candidate in known}
+    close = difflib.get_close_matches(name.lower(), by_lower, n=1)
+    cure = f"Did you mean {by_lower[close[0]]!r}?" if close else f"Choose from: {', '.join(known)}."
+    return f"unknown {kind} {name!r}. {cure}"
+
+
+def _error(place: str, message: str) -> InputError:
+    return InputError(f"Config error{f' in {place}' if place else ''}: {message}")
+
+
+def _read_exponents(value: Any, numeric: bool = False) -> Any:
+    """YAML 1.1 takes 1e-3 for text. Among an estimator's parameters it can only be a number."""
+    if isinstance(value, dict):
+        return {k: _read_exponents(v, numeric or k in _HOLD_NUMBERS) for k, v in value.items()}
+    if isinstance(value, list):
+        return [_read_exponents(item, numeric) for item in value]
+    if numeric and isinstance(value, str) and _EXPONENT_FORM.fullmatch(value):
+        return float(value)
+    return value
+
+
+def _check_schema(config: Config, folder: Path) -> None:
+    schemas = {file.name: yaml.safe_load(file.read_bytes()) for file in folder.glob("*.yaml")}
+    registry: Registry[Any] = Registry().with_resources(
+        (name, Resource.from_contents(schema)) for name, schema in schemas.items()
+    )
+    validator = Draft202012Validator(schemas["config.schema.yaml"], registry=registry)
+    # A misspelt key also leaves a required one missing; the misspelling is the cause.
+    errors = validator.iter_errors(config)
+    first = min(errors, key=lambda error: error.validator != "additionalProperties", default=None)
+    if first is not None:
+        raise _error(".".join(map(str, first.absolute_path)), _describe(first))
+
+
+def _describe(error: ValidationError) -> str:
+    if error.validator == "additionalProperties":
+        known = error.schema["properties"]
+        key = next(key for key in error.instance if key not in known)
+        if key == "table":
+            return "a built-in data set has this name. Give your table another."
+        return unknown("key", key, known)
+    if error.validator == "pattern" and "description" in error.schema:
+        return f"{error.instance!r} is not {error.schema['description']}."
+    return f"{error.message}. See config/README.md."
+
+
+def _require(kind: str, names: Iterable[str], known: Collection[str], place: str) -> None:
+    for name in names:
+        if name not in known:
+            raise _error(place, unknown(kind, name, known))
+
+
+def _check_experiment(config: Config, experiment: Config, place: str) -> None:
+    _require("data set", experiment["datasets"], config["datasets"], f"{place}.datasets")
+    for name, entry in experiment["algorithms"].items():
+        here = f"{place}.algorithms"
+        _require("algorithm", [entry.get("like", name)], config["algorithms"], here)
+        for key in ("only", "per_dataset"):
+            _require("data set", entry.get(key, []), config["datasets"], f"{here}.{name}.{key}")
+
+
+def _check_study(config: Config, study: Config, place: str) -> None:
+    experiments = study.get("experiments", [])
+    _require("experiment", experiments, config["experiments"], f"{place}.experiments")
+    if not experiments and not ("datasets" in study and "algorithms" in study):
+        raise _error(place, "name either `experiments`, or both `datasets` and `algorithms`.")
+    for kind, keys in ("datasets", "data set"), ("algorithms", "algorithm"):
+        offered = [name for chosen in experiments for name in config["experiments"][chosen][kind]]
+        known = dict.fromkeys(offered) or config[kind]
+        what = f"{keys} (in the study's experiments)" if experiments else keys
+        _require(what, study.get(kind, []), known, f"{place}.{kind}")
+    skipped = study.get("skip_datasets", [])
+    _require("data set", skipped, config["datasets"], f"{place}.skip_datasets")

@@ -1,0 +1,142 @@
+"""Fingerprints of code, which decide what a change makes stale. Nothing is imported to take one."""
+
+import ast
+import hashlib
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib import metadata
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+from typing import Any
+
+import rbfgrow
+from rbfgrow.errors import InputError
+
+NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn")
+_KNOWN_PACKAGES = {"numpy", "scipy", "sklearn", *sys.stdlib_module_names}
+
+
+def digest(value: Any) -> str:
+    """A short hash of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
+
+
+@cache
+def code_fingerprint(import_paths: tuple[str, ...]) -> str:
+    """Hash the syntax trees of the named objects' modules, and of all that those import.
+
+    Comments, docstrings and layout do not count. Imports are followed through rbfgrow and through
+    the user's own modules; installed libraries count by `library_versions` instead.
+    """
+    return digest({name: _parse(name)[0] for name in _reach(import_paths)[0]})
+
+
+@cache
+def library_versions(import_paths: tuple[str, ...]) -> dict[str, str]:
+    """Versions of the numerical libraries, and of any other that the config or a user imports."""
+    names = set(NUMERICAL_LIBRARIES)
+    for package in _reach(import_paths)[1] - _KNOWN_PACKAGES:
+        names.update(_distributions().get(package, []))
+    return {name: metadata.version(name) for name in sorted(names)}
+
+
+def require_importable(import_path: str, owner: str) -> None:
+    """Refuse an import path whose package is nowhere to be found."""
+    package = import_path.partition(".")[0]
+    if find_spec(package) is None:
+        raise InputError(
+            f"{owner} needs the module {package}, which is not installed. Install it, or put "
+            f"{package}.py in the working directory."
+        )
+
+
+@cache
+def _distributions() -> dict[str, list[str]]:
+    return dict(metadata.packages_distributions())
+
+
+@cache
+def _reach(import_paths: Sequence[str]) -> tuple[list[str], set[str]]:
+    """The source modules that the paths reach, and the libraries that others than rbfgrow name."""
+    modules: set[str] = set()
+    libraries: set[str] = set()
+    pending = [(path, True) for path in import_paths]
+    while pending:
+        path, by_user = pending.pop()
+        package = path.partition(".")[0]
+        if _source_root(package) is None:
+            libraries.update([package] if by_user else [])
+            continue
+        for module in set(_modules_of(path)) - modules:
+            modules.add(module)
+            pending += [(name, package != "rbfgrow") for name in _parse(module)[1]]
+    return sorted(modules), libraries
+
+
+@cache
+def _source_root(package: str) -> Path | None:
+    """The folder that holds a package to be hashed; None for a library or a missing one."""
+    if package in _KNOWN_PACKAGES or (spec := find_spec(package)) is None:
+        return None
+    location = Path(next(iter(spec.submodule_search_locations or [spec.origin or ""])))
+    installed = {"site-packages", "dist-packages"} & set(location.parts)
+    return location.parent if package == "rbfgrow" or not installed else None
+
+
+def _file_of(module: str) -> Path | None:
+    root = _source_root(module.partition(".")[0])
+    if root is None:
+        return None
+    stem = root.joinpath(*module.split("."))
+    return next((f for f in (stem / "__init__.py", stem.with_suffix(".py")) if f.is_file()), None)
+
+
+def _modules_of(import_path: str) -> Iterator[str]:
+    """The modules that importing a dotted name runs."""
+    parts = import_path.split(".")
+    if parts == ["rbfgrow"]:
+        # After a bare `import rbfgrow`, any learner may be in use.
+        for name in rbfgrow._HOME_MODULES:
+            yield from _modules_of(f"rbfgrow.{name}")
+    elif parts[0] == "rbfgrow" and parts[1] in rbfgrow._HOME_MODULES:
+        parts = ["rbfgrow", *rbfgrow._HOME_MODULES[parts[1]].split(".")]
+    for length in range(1, len(parts) + 1):
+        module = ".".join(parts[:length])
+        # rbfgrow's own front page names every learner, and computes nothing.
+        if module != "rbfgrow" and _file_of(module):
+            yield module
+
+
+@cache
+def _parse(module: str) -> tuple[str, list[str]]:
+    """The hash of a module's syntax tree, and the dotted names that it imports."""
+    file = _file_of(module)
+    assert file is not None
+    try:
+        tree = ast.parse(file.read_bytes(), file)
+    except SyntaxError as cause:
+        raise InputError(f"{file}, line {cause.lineno}, is not valid Python: {cause.msg}") from None
+    package = module if file.name == "__init__.py" else module.rpartition(".")[0]
+    imports = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            imports += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            origin = resolve_name("." * node.level + (node.module or ""), package)
+            imports += [f"{origin}.{alias.name}" for alias in node.names]
+        elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            if ast.get_docstring(node) is not None:
+                del node.body[0]
+    return digest(_outline(tree)), imports
+
+
+def _outline(node: Any) -> Any:
+    """The tree without its empty fields, in which Python's versions differ."""
+    if isinstance(node, ast.Constant):
+        return repr(node.value)
+    if isinstance(node, ast.AST):
+        fields = ((name, value) for name, value in ast.iter_fields(node) if value not in (None, []))
+        return [type(node).__name__, {name: _outline(value) for name, value in fields}]
+    return [_outline(item) for item in node] if isinstance(node, list) else node

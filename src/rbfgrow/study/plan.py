@@ -1,0 +1,224 @@
+"""From a checked config to the jobs and cubes of a study."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from rbfgrow.errors import InputError
+from rbfgrow.study.config import Config
+from rbfgrow.study.dependencies import estimator_paths, trial_code
+from rbfgrow.study.fingerprint import (
+    code_fingerprint,
+    digest,
+    library_versions,
+    require_importable,
+)
+from rbfgrow.study.job import Job, Method
+from rbfgrow.study.sources import describe_source
+
+DEFAULT_SEEDS = 10
+DEFAULT_TRAIN = 0.75
+DEFAULT_FOLDS = 3
+SHORTHAND_EXPERIMENT = "comparison"
+
+
+def job_fields(job: Job) -> dict[str, Any]:
+    """The job as JSON holds it."""
+    return {**vars(job), "method": vars(job.method)}
+
+
+@dataclass
+class ExperimentPlan:
+    """The jobs of one cube, by the file that each writes, and the cube's layout."""
+
+    jobs: dict[str, Job] = field(default_factory=dict)
+    layout: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class StudyPlan:
+    """A study. Its jobs are worked out on first use."""
+
+    name: str
+    study: Config
+    config: Config
+
+    @property
+    def title(self) -> str:
+        """What the report is called."""
+        return self.study.get("title", self.name)
+
+    @cached_property
+    def definitions(self) -> dict[str, Config]:
+        """The study's experiments, without those that its selection leaves empty."""
+        study = self.study
+        if "experiments" in study:
+            chosen = {name: self.config["experiments"][name] for name in study["experiments"]}
+        else:
+            lists = {
+                kind: {name: {} for name in study[kind]} for kind in ("datasets", "algorithms")
+            }
+            chosen = {SHORTHAND_EXPERIMENT: {"title": self.title, **lists}}
+        kept = {name: spec for name, spec in chosen.items() if any(self._pairs(spec))}
+        if not kept:
+            raise InputError(f"Study {self.name} selects no trial. Widen its lists of names.")
+        return kept
+
+    @cached_property
+    def experiments(self) -> dict[str, ExperimentPlan]:
+        """The plan of each experiment."""
+        return {name: self._plan(name, spec) for name, spec in self.definitions.items()}
+
+    @cached_property
+    def sources(self) -> dict[str, dict[str, Any]]:
+        """What the jobs are told of each data set in use."""
+        used = {dataset for spec in self.definitions.values() for dataset, _ in self._pairs(spec)}
+        return {name: describe_source(name, self.config["datasets"][name]) for name in sorted(used)}
+
+    def _pairs(self, experiment: Config) -> Iterator[tuple[str, str]]:
+        """The (data set, algorithm) pairs of an experiment that this study runs."""
+        study = self.study
+        for dataset, (algorithm, entry) in itertools.product(
+            experiment["datasets"], experiment["algorithms"].items()
+        ):
+            if (
+                dataset in entry.get("only", [dataset])
+                and dataset in study.get("datasets", [dataset])
+                and dataset not in study.get("skip_datasets", [])
+                and algorithm in study.get("algorithms", [algorithm])
+            ):
+                yield dataset, algorithm
+
+    def _plan(self, name: str, experiment: Config) -> ExperimentPlan:
+        plan = ExperimentPlan()
+        labels: dict[str, dict[str, str]] = {key: {} for key in experiment["algorithms"]}
+        methods: dict[str, dict[str, Any]] = {}
+        parameters: dict[str, dict[str, Any]] = {}
+        for dataset, algorithm in self._pairs(experiment):
+            settings = self._settings(experiment, dataset, algorithm)
+            job = self._whole_job(experiment, dataset, algorithm, settings)
+            folder = f"results/{self.name}/trials/{name}/{dataset}/{algorithm}"
+            plan.jobs |= self._batches(job, folder)
+            label = settings.get("label", algorithm)
+            variants = job.method.variants
+            labels[algorithm] |= {key: label + key.removeprefix(algorithm) for key in variants}
+            parameters.setdefault(dataset, {}).update(variants)
+            method = {key: value for key, value in vars(job.method).items() if key != "variants"}
+            methods.setdefault(dataset, {}).update(dict.fromkeys(variants, method))
+        catalogue = self.config["datasets"]
+        plan.layout = {
+            "title": experiment.get("title", name),
+            "algorithm_labels": {key: text for row in labels.values() for key, text in row.items()},
+            "provenance": {
+                "experiment": name,
+                "scale": experiment.get("scale", {}),
+                "datasets": {dataset: catalogue[dataset] for dataset in parameters},
+                "skipped_datasets": {
+                    dataset: catalogue[dataset].get("label", dataset)
+                    for dataset in experiment["datasets"]
+                    if dataset not in parameters
+                },
+                "parameters": parameters,
+                "methods": methods,
+            },
+        }
+        return plan
+
+    def _settings(self, experiment: Config, dataset: str, algorithm: str) -> Config:
+        """The catalogue's entry, under the experiment's, under the data set's."""
+        entry = experiment["algorithms"][algorithm]
+        declared = dict(self.config["algorithms"][entry.get("like", algorithm)])
+        if "like" in entry:
+            declared.pop("label", None)
+        settings: Config = {"params": {}}
+        for layer in declared, entry, entry.get("per_dataset", {}).get(dataset, {}):
+            for key, other in itertools.permutations(("neurons", "choose_size")):
+                if key in layer:
+                    settings.pop(other, None)
+            settings |= layer | {"params": settings["params"] | layer.get("params", {})}
+        return settings
+
+    def _whole_job(self, experiment: Config, dataset: str, algorithm: str, settings: Config) -> Job:
+        """One job over all the seeds."""
+        study, split = self.study, experiment["datasets"][dataset]
+        count = study.get("seeds", experiment.get("seeds", DEFAULT_SEEDS))
+        caps = (
+            study.get("max_seeds", count),
+            split.get("seeds", count),
+            settings.get("seeds", count),
+        )
+        first = study.get("first_seed", 0)
+        seeds = list(range(first, first + min(count, *caps)))
+        method = _method(algorithm, settings)
+        source = self.sources[dataset]
+        code = trial_code(method, source)
+        return Job(
+            dataset=dataset,
+            source=source,
+            train=study.get("train", split.get("train", experiment.get("train", DEFAULT_TRAIN))),
+            scale=dict(sorted(experiment.get("scale", {}).items())),
+            method=method,
+            seeds=seeds,
+            store=settings.get("store", []),
+            store_seeds=seeds[: settings.get("store_seeds", 1)] if "store" in settings else [],
+            code=code_fingerprint(code),
+            libraries=library_versions(code),
+        )
+
+    def _batches(self, job: Job, folder: str) -> Iterator[tuple[str, Job]]:
+        """Cut a job by seeds. A file is named by a hash of its job, so it cannot be stale."""
+        step = self.config["seeds_per_job"]
+        for start in range(0, len(job.seeds), step):
+            seeds = job.seeds[start : start + step]
+            stored = [seed for seed in job.store_seeds if seed in seeds]
+            batch = replace(job, seeds=seeds, store_seeds=stored)
+            yield f"{folder}/{seeds[0]}-{seeds[-1]}.{digest(job_fields(batch))}.npz", batch
+
+
+def plan_studies(config: Config) -> dict[str, StudyPlan]:
+    """The built-in studies, and the user's if there is one."""
+    studies = dict(config["studies"])
+    if "study" in config:
+        studies[config["study"]["name"]] = config["study"]
+    return {name: StudyPlan(name, study, config) for name, study in studies.items()}
+
+
+def _method(name: str, settings: Config) -> Method:
+    neurons, choose_size = (_sizes(name, settings.get(key)) for key in ("neurons", "choose_size"))
+    if neurons and choose_size:
+        raise InputError(f"Algorithm {name} has both `neurons` and `choose_size`. Keep one.")
+    if (neurons or choose_size) and "size" not in settings:
+        raise InputError(
+            f"Algorithm {name} is given sizes, but no `size` names the parameter that takes them. "
+            "Add one to its entry under `algorithms`, such as `size: n_estimators`."
+        )
+    grid = settings.get("grid", {})
+    variants = {}
+    for values in itertools.product(*grid.values()):
+        point = dict(zip(grid, values, strict=True))
+        suffix = ",".join(f"{key}={value}" for key, value in point.items())
+        params = settings["params"] | point
+        variants[f"{name}[{suffix}]" if grid else name] = dict(sorted(params.items()))
+    method = Method(
+        estimator=settings["estimator"],
+        variants=variants,
+        size=settings.get("size"),
+        neurons=neurons or [0],
+        choose_size=choose_size,
+        tune=settings.get("tune", {}),
+        folds=settings.get("folds", DEFAULT_FOLDS),
+        rescale=dict(sorted(settings.get("rescale", {}).items())),
+    )
+    for path in estimator_paths(method):
+        require_importable(path, f"Algorithm {name}")
+    return method
+
+
+def _sizes(name: str, sizes: list[int] | dict[str, int] | None) -> list[int]:
+    if not isinstance(sizes, dict):
+        return sorted(set(sizes or []))
+    if sizes["from"] > sizes["to"]:
+        raise InputError(f"Algorithm {name} has sizes from {sizes['from']} to {sizes['to']}: none.")
+    return list(range(sizes["from"], sizes["to"] + 1))

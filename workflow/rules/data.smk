@@ -1,0 +1,45 @@
+"""Raw files and users' tables become arrays, in files named by a hash of their content."""
+
+
+rule fetch:
+    output:
+        "data/raw/{dataset}/source.json",
+    log:
+        "data/logs/fetch/{dataset}.log",
+    localrule: True  # compute nodes often have no network
+    conda:
+        ENVIRONMENT
+    params:
+        arguments=lambda wildcards, output: json.dumps(dataset_arguments(wildcards, output)),
+    shell:
+        "{STEP:q} rbfgrow.study.preparation.fetch_benchmark {params.arguments:q} {log:q}"
+
+
+rule normalise:
+    input:
+        "data/raw/{dataset}/source.json",
+    output:
+        "data/normalised/{dataset}.{digest}.npz",
+    log:
+        "data/logs/normalise/{dataset}.{digest}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        arguments=lambda wildcards, input, output: json.dumps(
+            dataset_arguments(wildcards, output) | {"fetched": input[0]}
+        ),
+    shell:
+        "{STEP:q} rbfgrow.study.preparation.normalise_benchmark {params.arguments:q} {log:q}"
+
+
+rule read_table:
+    output:
+        "data/tables/{dataset}.{digest}.npz",
+    log:
+        "data/logs/read_table/{dataset}.{digest}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        arguments=lambda wildcards, output: json.dumps(dataset_arguments(wildcards, output)),
+    shell:
+        "{STEP:q} rbfgrow.study.preparation.read_user_table {params.arguments:q} {log:q}"

@@ -1,0 +1,40 @@
+"""Call one library function: step.py IMPORT_PATH KEYWORDS_AS_JSON LOG_FILE."""
+
+import gc
+import json
+import os
+import sys
+import traceback
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from pkgutil import resolve_name
+
+
+def main(function: str, keywords: str, log: str) -> int:
+    """Run the function with its output in the log. Only a failure's message is shown."""
+    # Set before any library loads, or each starts a thread for every core of a cluster's node.
+    for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+    # This folder's scripts must not hide a user's module, which lies in the working directory.
+    here = Path(__file__).parent.resolve()
+    sys.path[:] = [*(entry for entry in sys.path if Path(entry) != here), str(Path.cwd())]
+    terminal = sys.stderr
+    with Path(log).open("w", encoding="utf-8", buffering=1) as file:
+        # A download's progress bar belongs on the terminal.
+        progress = terminal if function.endswith("fetch_benchmark") else file
+        try:
+            with redirect_stdout(file), redirect_stderr(progress):
+                resolve_name(function)(**json.loads(keywords))
+        except Exception as error:
+            print(error, file=terminal, flush=True)
+            traceback.print_exc(file=file)
+            return 1
+    return 0
+
+
+if __name__ == "__main__":
+    # Importing scikit-learn makes a million objects and no garbage; searching them is slow.
+    gc.set_threshold(200_000)
+    status = main(*sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
