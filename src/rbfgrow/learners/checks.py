@@ -4,6 +4,8 @@ import math
 from collections.abc import Collection
 from numbers import Integral, Real
 
+import numpy as np
+
 
 def check_count(name: str, value: object, minimum: int = 1) -> None:
     """Require a whole number of at least `minimum`."""
@@ -23,3 +25,19 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     """Require one of a few names."""
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
+
+
+def check_pair(name: str, value: object) -> tuple[float, float]:
+    """Require two finite numbers from zero up, and return them."""
+    pair = list(value) if isinstance(value, Collection) and not isinstance(value, str) else []
+    if len(pair) != 2:
+        raise ValueError(f"{name} must be a pair of numbers; got {value!r}.")
+    for number in pair:
+        check_number(f"Each end of {name}", number, allow_zero=True)
+    return float(pair[0]), float(pair[1])
+
+
+def check_flag(name: str, value: object) -> None:
+    """Require True or False: the text "no" would count as true."""
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False; got {value!r}.")

@@ -1,0 +1,265 @@
+"""Growing and pruning by significance: GAP, GGAP and GGAP-GMM (Reiner 2015, section 2.3.2).
+
+A unit's significance is its mean contribution to the output. A sample gets a unit that would be
+significant; otherwise the Kalman filter adjusts the nearest unit alone, which goes if it is no
+longer significant. The three differ only in how they compute the mean.
+"""
+
+import math
+from abc import abstractmethod
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rbfgrow.learners.checks import check_count, check_number
+from rbfgrow.learners.sequential.density import Box, Mixture
+from rbfgrow.learners.sequential.kalman import Covariance, kalman_step
+from rbfgrow.learners.sequential.learner import SequentialLearner, check_filter_parameters
+from rbfgrow.learners.sequential.units import Response, jacobian, move
+from rbfgrow.networks.base import Array
+
+
+class _SignificanceLearner(SequentialLearner):
+    """Estimates the input density from the first `warmup` rows of the stream.
+
+    Until it has that many it keeps the rows, and each call learns them all again. So the model
+    never depends on how the stream was cut.
+    """
+
+    warmup: int
+    density_: Any
+    warmup_rows_: Array | None
+
+    @abstractmethod
+    def _estimate_density(self, X: Array) -> Box | Mixture:
+        """The input density, given the first rows."""
+
+    @abstractmethod
+    def _reach(self, center: Array, width: float) -> float:
+        """The significance of a unit of weight 1."""
+
+    def _rows_for_density(self) -> int:
+        return self.warmup
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_filter_parameters(self)
+        check_count("warmup", self.warmup)
+
+    def _begin(self, X: Array, Y: Array) -> None:
+        super()._begin(X, Y)
+        size = self.units_.shape[1]
+        self.covariances_ = np.empty((0, size, size))
+        self.warmup_rows_ = np.empty((0, size - 1))
+
+    def _consume(self, X: Array, Y: Array) -> None:
+        if self.warmup_rows_ is not None:
+            rows = np.vstack([self.warmup_rows_, np.hstack([X, Y])])
+            X, Y = np.hsplit(rows, [X.shape[1]])
+            needed = self._rows_for_density()
+            self.density_ = self._estimate_density(X[:needed])
+            self._begin(X, Y)
+            self.warmup_rows_ = rows if len(rows) < needed else None
+        self.covariances_ = np.require(self.covariances_, requirements="CW")  # BLAS writes to it
+        super()._consume(X, Y)
+
+    def _deserves_unit(self, errors: Array, x: Array, width: float) -> bool:
+        return math.hypot(*errors) * self._reach(x, width) > self.e_min
+
+    def _add_unit(self, unit: Array) -> None:
+        super()._add_unit(unit)
+        fresh = self.initial_variance * np.eye(len(unit))
+        self.covariances_ = np.concatenate([self.covariances_, fresh[None]])
+
+    def _adjust(self, errors: Array, response: Response) -> None:
+        if not len(self.units_):
+            return
+        index = int(response.squared_distances.argmin())
+        nearest = slice(index, index + 1)
+        unit = self.units_[nearest]
+        G = jacobian(unit, Response(*(part[nearest] for part in response)), bias=False)
+        covariance = Covariance(self.covariances_[index])
+        move(unit, kalman_step(covariance, G, errors, self.measurement_noise, self.process_noise))
+        m = len(errors)
+        if math.hypot(*unit[0, :m]) * self._reach(unit[0, m:-1], unit[0, -1]) < self.e_min:
+            self.units_ = np.delete(self.units_, index, axis=0)
+            self.covariances_ = np.delete(self.covariances_, index, axis=0)
+
+
+class _BoxLearner(_SignificanceLearner):
+    """Takes the inputs to be uniform in a box, which is given or estimated."""
+
+    bounds: ArrayLike | None
+
+    def _rows_for_density(self) -> int:
+        return self.warmup if self.bounds is None else 1
+
+    def _estimate_density(self, X: Array) -> Box:
+        if self.bounds is None:
+            return Box.between(X.min(axis=0), X.max(axis=0))
+        problem = ValueError(
+            "bounds must be (low, high), each a finite number or one for each of the "
+            f"{X.shape[1]} inputs, with low <= high; got {self.bounds!r}."
+        )
+        try:
+            low, high = (np.full(X.shape[1], end, dtype=float) for end in cast(Any, self.bounds))
+        except (TypeError, ValueError):
+            raise problem from None
+        if not (np.isfinite([low, high]).all() and (low <= high).all()):
+            raise problem
+        return Box.between(low, high)
+
+
+class GAP(_BoxLearner):
+    """GAP-RBF: a unit's significance is |w| (1.8 s)^d over the volume of the inputs' box.
+
+    There is no bias, and a model may end with no units; it then predicts 0.
+
+    Parameters
+    ----------
+    e_min : the least significance of a unit, and the least error that gets a new one
+    bounds : (low, high) of the inputs, each one number or one for each input
+    warmup : without `bounds`, the box is that of this many first rows
+
+    The other parameters are those of `RANEKF`.
+    """
+
+    def __init__(
+        self,
+        max_units: int = 500,
+        *,
+        eps_max: float = 1.15,
+        eps_min: float = 0.04,
+        gamma: float = 0.999,
+        kappa: float = 0.87,
+        e_min: float = 1e-4,
+        bounds: ArrayLike | None = None,
+        warmup: int = 200,
+        initial_variance: float = 1.0,
+        measurement_noise: float = 1.0,
+        process_noise: float = 2e-4,
+    ) -> None:
+        self.max_units = max_units
+        self.eps_max = eps_max
+        self.eps_min = eps_min
+        self.gamma = gamma
+        self.kappa = kappa
+        self.e_min = e_min
+        self.bounds = bounds
+        self.warmup = warmup
+        self.initial_variance = initial_variance
+        self.measurement_noise = measurement_noise
+        self.process_noise = process_noise
+
+    def _reach(self, center: Array, width: float) -> float:
+        return self.density_.covered_share(1.8 * width)  # eq. 2.3-5, in d dimensions
+
+    def _deserves_unit(self, errors: Array, x: Array, width: float) -> bool:
+        return math.hypot(*errors) > self.e_min and super()._deserves_unit(errors, x, width)
+
+
+class _NormLearner(_SignificanceLearner):
+    """Measures significance as |w| (integral of phi^q p)^(1/q)."""
+
+    norm_order: float
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_number("norm_order", self.norm_order)
+
+    def _reach(self, center: Array, width: float) -> float:
+        q = self.norm_order
+        return self.density_.mean_activation(center, width / math.sqrt(q)) ** (1 / q)
+
+
+class GGAP(_NormLearner, _BoxLearner):
+    """Generalised GAP-RBF: a unit's significance is its q-norm over the inputs' box.
+
+    Parameters
+    ----------
+    e_min : the least significance of a unit
+    norm_order : q
+
+    The other parameters are those of `GAP`.
+    """
+
+    def __init__(
+        self,
+        max_units: int = 500,
+        *,
+        eps_max: float = 1.15,
+        eps_min: float = 0.04,
+        gamma: float = 0.999,
+        kappa: float = 0.87,
+        e_min: float = 3e-3,
+        norm_order: float = 2.0,
+        bounds: ArrayLike | None = None,
+        warmup: int = 200,
+        initial_variance: float = 1.0,
+        measurement_noise: float = 1.0,
+        process_noise: float = 2e-4,
+    ) -> None:
+        self.max_units = max_units
+        self.eps_max = eps_max
+        self.eps_min = eps_min
+        self.gamma = gamma
+        self.kappa = kappa
+        self.e_min = e_min
+        self.norm_order = norm_order
+        self.bounds = bounds
+        self.warmup = warmup
+        self.initial_variance = initial_variance
+        self.measurement_noise = measurement_noise
+        self.process_noise = process_noise
+
+
+class GGAPGMM(_NormLearner):
+    """GGAP with a Gaussian mixture for the density of the inputs.
+
+    Parameters
+    ----------
+    n_components : Gaussians in the mixture, each with a full covariance
+    warmup : the mixture is fitted to this many first rows
+    random_state : seed of the mixture's start. Chunks equal the whole stream if it is an integer.
+
+    The other parameters are those of `GGAP`.
+    """
+
+    def __init__(
+        self,
+        max_units: int = 500,
+        *,
+        eps_max: float = 1.15,
+        eps_min: float = 0.04,
+        gamma: float = 0.999,
+        kappa: float = 0.87,
+        e_min: float = 3e-3,
+        norm_order: float = 2.0,
+        n_components: int = 3,
+        warmup: int = 200,
+        initial_variance: float = 1.0,
+        measurement_noise: float = 1.0,
+        process_noise: float = 2e-4,
+        random_state: Any = 0,
+    ) -> None:
+        self.max_units = max_units
+        self.eps_max = eps_max
+        self.eps_min = eps_min
+        self.gamma = gamma
+        self.kappa = kappa
+        self.e_min = e_min
+        self.norm_order = norm_order
+        self.n_components = n_components
+        self.warmup = warmup
+        self.initial_variance = initial_variance
+        self.measurement_noise = measurement_noise
+        self.process_noise = process_noise
+        self.random_state = random_state
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_count("n_components", self.n_components)
+
+    def _estimate_density(self, X: Array) -> Mixture:
+        return Mixture.fitted_to(X, self.n_components, self.random_state)

@@ -1,0 +1,135 @@
+"""I-ELM, CI-ELM and EI-ELM: random nodes, added one at a time (Reiner 2015, 2.4.1 to 2.4.3)."""
+
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from rbfgrow.learners.base import rmse
+from rbfgrow.learners.checks import check_count
+from rbfgrow.learners.layers import RandomNodesMixin, sliced, unit_arrays
+from rbfgrow.learners.nested import AdditiveGrower, best_heights
+from rbfgrow.networks.base import Array, Network
+
+
+class _IncrementalELM(RandomNodesMixin, AdditiveGrower):
+    def __init__(
+        self,
+        max_units: int = 200,
+        *,
+        target_rmse: float = 0.0,
+        node: str = "rbf",
+        radial: str = "gaussian",
+        impact: tuple[float, float] = (0.0, 0.5),
+        weight_scale: float = 1.0,
+        random_state: Any = None,
+    ) -> None:
+        self.max_units = max_units
+        self.target_rmse = target_rmse
+        self.node = node
+        self.radial = radial
+        self.impact = impact
+        self.weight_scale = weight_scale
+        self.random_state = random_state
+
+    def _check_parameters(self) -> None:
+        self._check_node_parameters()
+
+
+class IELM(_IncrementalELM):
+    """Incremental ELM: each random node gets the weight that best fits the residual.
+
+    Parameters
+    ----------
+    max_units : largest number of nodes
+    target_rmse : growth stops at this training RMSE
+    node, radial, impact, weight_scale, random_state : as in `ELM`
+    """
+
+    def _grow(self, X: Array, Y: Array) -> Iterator[tuple[Network, float]]:
+        layer = self._random_nodes(X).draw(self.max_units)
+        weights = np.zeros((self.max_units, Y.shape[1]))
+        residual = Y.copy()
+        for k in range(self.max_units):
+            h = sliced(layer, slice(k, k + 1)).hidden(X)[:, 0]
+            weights[k] = best_heights(h @ residual, h @ h)
+            residual -= h[:, None] * weights[k]  # eq. 2.4-19
+            yield sliced(layer, slice(k + 1), weights[: k + 1]), rmse(residual)
+
+
+class CIELM(_IncrementalELM):
+    """Convex incremental ELM: the output becomes (1 - b) f + b h, with the best b for each output.
+
+    The parameters are those of `IELM`.
+    """
+
+    def _combine(self, outputs: Array, unit: Array, weight: Array) -> Array:
+        return outputs + weight * (unit - outputs)
+
+    def _grow(self, X: Array, Y: Array) -> Iterator[tuple[Network, float]]:
+        layer = self._random_nodes(X).draw(self.max_units)
+        weights = np.empty((0, Y.shape[1]))
+        residual = Y.copy()
+        for k in range(self.max_units):
+            direction = residual - (Y - sliced(layer, slice(k, k + 1)).hidden(X))
+            share = best_heights(
+                np.vecdot(residual.T, direction.T), np.vecdot(direction.T, direction.T)
+            )  # eq. 2.4-20
+            weights = np.vstack([(1 - share) * weights, share])  # eq. 2.4-21
+            residual -= share * direction  # eq. 2.4-22
+            yield sliced(layer, slice(k + 1), weights), rmse(residual)
+
+
+class EIELM(_IncrementalELM):
+    """Enhanced incremental ELM: I-ELM that adds the best of several random nodes.
+
+    Parameters
+    ----------
+    n_candidates : nodes tried at each step. With 1 this is `IELM`, whose other parameters apply.
+    """
+
+    def __init__(
+        self,
+        max_units: int = 200,
+        *,
+        n_candidates: int = 10,
+        target_rmse: float = 0.0,
+        node: str = "rbf",
+        radial: str = "gaussian",
+        impact: tuple[float, float] = (0.0, 0.5),
+        weight_scale: float = 1.0,
+        random_state: Any = None,
+    ) -> None:
+        super().__init__(
+            max_units,
+            target_rmse=target_rmse,
+            node=node,
+            radial=radial,
+            impact=impact,
+            weight_scale=weight_scale,
+            random_state=random_state,
+        )
+        self.n_candidates = n_candidates
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_count("n_candidates", self.n_candidates)
+
+    def _grow(self, X: Array, Y: Array) -> Iterator[tuple[Network, float]]:
+        count = self.n_candidates
+        layer = self._random_nodes(X).draw(self.max_units * count)
+        # The winners are gathered here, so that the model does not keep the losers alive.
+        chosen = copy.deepcopy(sliced(layer, slice(self.max_units)))
+        weights = np.zeros((self.max_units, Y.shape[1]))
+        residual = Y.copy()
+        for k in range(self.max_units):
+            H = sliced(layer, slice(k * count, (k + 1) * count)).hidden(X)
+            products = H.T @ residual
+            heights = best_heights(products, np.einsum("nj,nj->j", H, H)[:, None])
+            best = np.vecdot(heights, products).argmax()  # the largest fall in error, eq. 2.4-23
+            for kept, drawn in zip(unit_arrays(chosen), unit_arrays(layer), strict=True):
+                kept[k] = drawn[k * count + best]
+            weights[k] = heights[best]
+            residual -= H[:, best, None] * weights[k]
+            yield sliced(chosen, slice(k + 1), weights[: k + 1]), rmse(residual)

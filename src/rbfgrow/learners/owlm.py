@@ -1,0 +1,152 @@
+"""The optimal weight learning machine, in batch and grown by groups (Ke et al. 2018).
+
+The steps are the paper's; the equations are our reconstruction. With Z = [X, 1], random weights
+W0, and reference features Y made from Z W0:
+
+    W = (Z'Z + input_alpha N I)^-1 Z'Y      input weights
+    B = (H'H + alpha I)^-1 H'T              output weights, with H made from Z W
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import LinAlgError, cho_factor, cho_solve
+from sklearn.utils import check_random_state
+
+from rbfgrow.learners.base import NetworkRegressor, rmse
+from rbfgrow.learners.checks import check_choice, check_count, check_number
+from rbfgrow.learners.growing_solvers import GrowingRidge
+from rbfgrow.learners.layers import SigmoidNodes, sliced
+from rbfgrow.learners.nested import RefittingGrower, group_slices
+from rbfgrow.networks.base import Array, Network
+from rbfgrow.networks.perceptron import PerceptronNetwork
+
+
+class _OptimalWeightsMixin:
+    reading: str
+    input_alpha: float
+    alpha: float
+    weight_scale: float
+    random_state: Any
+
+    def _check_weight_parameters(self) -> None:
+        check_choice("reading", self.reading, ("pre", "post", "linear"))
+        check_number("input_alpha", self.input_alpha)
+        check_number("alpha", self.alpha, allow_zero=True)
+        check_number("weight_scale", self.weight_scale)
+
+    def _fit_groups(
+        self, X: Array, T: Array, size: int, groups: Iterable[slice]
+    ) -> Iterator[tuple[Network, float]]:
+        n_samples, n_features = X.shape
+        Z = np.column_stack([X, np.ones(n_samples)])
+        gram = Z.T @ Z
+        try:
+            factor = cho_factor(gram + self.input_alpha * n_samples * np.eye(len(gram)))
+        except LinAlgError:
+            raise ValueError(
+                "input_alpha is too small for inputs of this size. Scale the inputs, or raise it."
+            ) from None
+        nodes = SigmoidNodes(check_random_state(self.random_state), n_features, self.weight_scale)
+        layer = PerceptronNetwork(
+            np.zeros((size, n_features)),
+            np.zeros(size),
+            np.empty((size, 0)),
+            activation="linear" if self.reading == "linear" else "sigmoid",
+        )
+        solver = GrowingRidge(T, size, self.alpha)
+        for group in groups:
+            drawn = nodes.draw(group.stop - group.start)
+            if self.reading == "post":
+                correlations = Z.T @ drawn.hidden(X)
+            else:
+                correlations = gram @ np.vstack([drawn.input_weights.T, drawn.offsets])
+            W = cho_solve(factor, correlations, check_finite=False)
+            layer.input_weights[group], layer.offsets[group] = W[:-1].T, W[-1]
+            solver.append(sliced(layer, group).hidden(X).T)
+            weights = solver.solve()
+            yield sliced(layer, slice(group.stop), weights), rmse(solver.residual(weights))
+
+
+class OWLM(_OptimalWeightsMixin, NetworkRegressor):
+    """A sigmoid ELM whose input weights and output weights are both ridge regressions.
+
+    Parameters
+    ----------
+    n_units : number of hidden nodes
+    reading : what the input weights are fitted to. "pre": the random nodes' net inputs.
+        "post": their sigmoid outputs. "linear": as "pre", in a network without the sigmoid.
+    input_alpha : penalty on the input weights, per training row
+    alpha : penalty on the output weights
+    weight_scale, random_state : as in `ELM`
+    """
+
+    def __init__(
+        self,
+        n_units: int = 50,
+        *,
+        reading: str = "pre",
+        input_alpha: float = 0.1,
+        alpha: float = 1e-6,
+        weight_scale: float = 1.0,
+        random_state: Any = None,
+    ) -> None:
+        self.n_units = n_units
+        self.reading = reading
+        self.input_alpha = input_alpha
+        self.alpha = alpha
+        self.weight_scale = weight_scale
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to X (n_samples, n_features) and y (n_samples,) or (n_samples, n_outputs)."""
+        check_count("n_units", self.n_units)
+        self._check_weight_parameters()
+        inputs, targets = self._check_training_data(X, y)
+        all_at_once = [slice(0, self.n_units)]
+        self.network_, _ = next(self._fit_groups(inputs, targets, self.n_units, all_at_once))
+        return self
+
+
+class OWLMGHNIL(_OptimalWeightsMixin, RefittingGrower):
+    """OWLM with growth of hidden nodes and incremental learning: equal to `OWLM` at every size.
+
+    Parameters
+    ----------
+    max_units, initial_units, step, target_rmse : as in `EMELM`
+    reading, input_alpha, alpha, weight_scale, random_state : as in `OWLM`
+    """
+
+    def __init__(
+        self,
+        max_units: int = 50,
+        *,
+        initial_units: int = 1,
+        step: int = 1,
+        target_rmse: float = 0.0,
+        reading: str = "pre",
+        input_alpha: float = 0.1,
+        alpha: float = 1e-6,
+        weight_scale: float = 1.0,
+        random_state: Any = None,
+    ) -> None:
+        self.max_units = max_units
+        self.initial_units = initial_units
+        self.step = step
+        self.target_rmse = target_rmse
+        self.reading = reading
+        self.input_alpha = input_alpha
+        self.alpha = alpha
+        self.weight_scale = weight_scale
+        self.random_state = random_state
+
+    def _check_parameters(self) -> None:
+        check_count("initial_units", self.initial_units)
+        check_count("step", self.step)
+        self._check_weight_parameters()
+
+    def _grow(self, X: Array, Y: Array) -> Iterator[tuple[Network, float]]:
+        groups = group_slices(self.initial_units, self.step, self.max_units)
+        return self._fit_groups(X, Y, self.max_units, groups)
