@@ -1,1 +1,5 @@
-"""Argument parsing and messages."""
+"""The command line."""
+
+from rbfgrow.cli.commands import main
+
+__all__ = ["main"]

@@ -22,7 +22,7 @@ def learn_encoding(
 ) -> Encoding:
     """Categories, fills and scaling from `rows` alone. Without a range, nothing is scaled."""
     columns = tuple(
-        _learn_column(values, rows)
+        learn_column(values, rows)
         for values in problem.inputs
         if not np.isnan(values.codes[rows]).all()
     )
@@ -70,7 +70,8 @@ def _code_of(text: str, categories: Sequence[str], any_case: bool) -> float:
     return alike[0] if any_case and len(alike) == 1 else np.nan
 
 
-def _learn_column(values: Values, rows: Rows) -> Column:
+def learn_column(values: Values, rows: Rows) -> Column:
+    """Range, categories and fill of a column that has a value in some of `rows`."""
     codes = values.codes[rows]
     codes = codes[~np.isnan(codes)]
     if values.kind != "category":

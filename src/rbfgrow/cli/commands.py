@@ -1,0 +1,211 @@
+"""Commands and flags. Each command imports its work when called, so that --help is instant."""
+
+import errno
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rbfgrow.errors import InputError
+
+Command = Callable[..., None]
+
+_PATH = click.Path(path_type=Path, readable=False)
+
+
+class _Commands(click.Group):
+    """Shows a user's mistake as one message, and a warning as one line."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: click.echo(
+                    f"Warning: {message}", err=True
+                )
+                return super().invoke(ctx)
+        except InputError as error:
+            raise click.ClickException(str(error)) from None
+        except MemoryError:
+            raise click.ClickException("Out of memory. Use fewer rows, inputs or units.") from None
+        except OSError as error:
+            if error.errno == errno.EPIPE:  # click ends quietly when `head` closes the pipe
+                raise
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}.") from None
+
+
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+_columns = _together(
+    click.option(
+        "--target",
+        "-t",
+        multiple=True,
+        required=True,
+        metavar="COLUMN",
+        help="The column to predict, by name or by number from 1. May be repeated.",
+    ),
+    click.option("--drop", multiple=True, metavar="COLUMN", help="Leave out a column. Repeatable."),
+    click.option(
+        "--categorical",
+        multiple=True,
+        metavar="COLUMN",
+        help="Read a column as categories, though it holds numbers. Repeatable.",
+    ),
+    click.option(
+        "--task",
+        type=click.Choice(["regression", "classification"]),
+        help="By default, a target of labels means classification.",
+    ),
+)
+
+_reading = _together(
+    click.option("--delimiter", metavar="CHAR", help="A character, tab or space. [detected]"),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark. [detected]"),
+    click.option("--encoding", metavar="NAME", help="Such as cp1252 or utf-16. [UTF-8]"),
+    click.option(
+        "--header/--no-header",
+        default=None,
+        help="Whether the first row that is not ignored names the columns. [detected]",
+    ),
+    click.option("--ignore-rows", metavar="ROWS", help="Rows of the file to skip, such as 1-3,57."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several."),
+    click.option("--date-format", metavar="FORMAT", help="Such as %d/%m/%Y. [detected]"),
+    click.option(
+        "--missing", multiple=True, metavar="WORD", help="Marks an empty cell. Repeatable."
+    ),
+)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="rbfgrow")
+def main() -> None:
+    """Fit a small neural network to a table, compare it with other models, and ship it.
+
+    \b
+      rbfgrow fit data.csv --target strength -o model.nc
+      rbfgrow predict model.nc new.csv
+      rbfgrow export model.nc -o model.c
+    """
+
+
+@main.command()
+@click.argument("table", type=_PATH)
+@_columns
+@click.option("--output", "-o", type=_PATH, help="The model file to write, such as model.nc.")
+@click.option(
+    "--plot",
+    type=_PATH,
+    is_flag=False,
+    flag_value="",
+    metavar="[FILE]",
+    help="Draw the growth curve and predicted against actual. [the model's name with .png]",
+)
+@click.option(
+    "--algorithm",
+    default="CompactRBF",
+    show_default=True,
+    metavar="NAME",
+    help="Any of rbfgrow's estimators, such as ErrCor or NME-ELM.",
+)
+@click.option(
+    "--units", type=click.IntRange(1, 100_000), metavar="N", help="Fix the number of units."
+)
+@click.option(
+    "--max-units", type=click.IntRange(1, 100_000), metavar="N", help="Choose a size up to this."
+)
+@click.option(
+    "--param",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Set a parameter of the estimator. Repeatable.",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    default=0,
+    metavar="N",
+    help="Of the held-out rows and of random draws. [0]",
+)
+@_reading
+def fit(**flags: Any) -> None:
+    """Fit a model to TABLE, and report its error on held-out rows.
+
+    TABLE is a CSV, TSV, white-space-separated, .xlsx or Parquet file.
+    """
+    from rbfgrow.cli.fit import run_fit
+
+    run_fit(flags)
+
+
+@main.command()
+@click.argument("model", type=_PATH)
+@click.argument("table", type=_PATH)
+@click.option("--output", "-o", type=_PATH, help="Write the CSV here. [standard output]")
+@_reading
+def predict(model: Path, table: Path, output: Path | None, **flags: Any) -> None:
+    """Write TABLE as CSV, with MODEL's prediction added to each row."""
+    from rbfgrow.cli.predict import run_predict
+
+    run_predict(model, table, output, flags)
+
+
+@main.command()
+@click.argument("model", type=_PATH)
+@click.option("--output", "-o", type=_PATH, required=True, help="A .c or .onnx file.")
+@click.option("--name", default="rbfgrow", show_default=True, help="The prefix of the C names.")
+@click.option("--float", "single", is_flag=True, help="Compute in float instead of double.")
+def export(model: Path, output: Path, name: str, single: bool) -> None:
+    """Write MODEL as dependency-free C99, or as ONNX."""
+    from rbfgrow.cli.export import run_export
+
+    run_export(model, output, name, single)
+
+
+@main.command()
+@click.argument("table", type=_PATH)
+@_columns
+@click.option(
+    "--output", "-o", type=_PATH, required=True, metavar="DIR", help="The study's folder."
+)
+@click.option(
+    "--algorithm",
+    multiple=True,
+    metavar="NAME",
+    help="A name in config/algorithms.yaml. Repeatable. [our learners and the usual baselines]",
+)
+@click.option(
+    "--seeds", type=click.IntRange(2, 1000), default=10, metavar="N", help="Random splits. [10]"
+)
+@click.option("--cores", type=click.IntRange(1), metavar="N", help="Jobs at a time. [all cores]")
+@_reading
+def compare(**flags: Any) -> None:
+    """Compare models on TABLE, and say which to pick.
+
+    Writes a study into DIR, and runs the Snakemake workflow on it.
+    """
+    from rbfgrow.cli.compare import run_compare
+
+    run_compare(flags)
+
+
+@main.command()
+@click.argument("folder", type=_PATH, metavar="DIR")
+def init(folder: Path) -> None:
+    """Copy the Snakemake workflow and its config into DIR. Overwrites nothing."""
+    import shlex
+
+    from rbfgrow.cli.workflow_files import copy_workflow
+
+    copy_workflow(folder)
+    click.echo(f"Wrote the workflow into {folder}. To run the quick study:\n")
+    click.echo(f"  cd {shlex.quote(str(folder))} && snakemake --cores 2")
