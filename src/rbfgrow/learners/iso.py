@@ -65,6 +65,14 @@ def train(
     return network.with_vector(result.parameters), np.sqrt(np.divide(result.losses, data.Y.size))
 
 
+def random_network(
+    n_units: int, n_inputs: int, n_outputs: int, radial: str, random: np.random.RandomState
+) -> WeightedRBF:
+    """A network whose parameters are all uniform on (0, 1], as in the appendix."""
+    shapes = 1 - random.uniform(size=(n_units, 2 * n_inputs + 1))
+    return WeightedRBF(1 - random.uniform(size=(n_units + 1, n_outputs)), shapes, radial)
+
+
 class ISO(NetworkRegressor):
     """An RBF network of a fixed size, trained by Levenberg-Marquardt from a random start.
 
@@ -130,11 +138,9 @@ class ISO(NetworkRegressor):
         X, Y = self._check_training_data(X, y)
 
         random = check_random_state(self.random_state)
-        shapes = 1 - random.uniform(size=(self.n_units, 2 * X.shape[1] + 1))
-        linear = 1 - random.uniform(size=(self.n_units + 1, Y.shape[1]))
         network, self.rmse_history_ = train(
             TrainingSet(X, Y),
-            WeightedRBF(linear, shapes, self.radial),
+            random_network(self.n_units, X.shape[1], Y.shape[1], self.radial, random),
             max_iter=self.max_iter,
             tol=self.tol,
             target_rmse=self.target_rmse,

@@ -19,7 +19,7 @@ SINGLE_PRECISION_FLOOR = 1e-12
 
 @contextmanager
 def unbuffered() -> Iterator[None]:
-    """Stop NumPy from copying short rows into a buffer to broadcast them, which doubles the cost."""
+    """Stop NumPy from copying short rows to a buffer to broadcast them, at twice the cost."""
     with np.errstate():  # Restores the size on leaving.
         np.setbufsize(MIN_BLOCK_ROWS // 2)
         yield

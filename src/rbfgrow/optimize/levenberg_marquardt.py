@@ -14,7 +14,7 @@ import numpy as np
 from rbfgrow.optimize.linear_systems import Array, System
 
 State = TypeVar("State")
-Stop = Literal["target", "converged", "no_descent", "max_iter"]
+Stop = Literal["target", "converged", "no_descent", "max_iter", "diverged"]
 
 MIN_DAMPING = 1e-20
 MAX_TRIES = 30
@@ -39,7 +39,7 @@ class Result(Generic[State]):
 
     Attributes
     ----------
-    parameters, state : the last point, and what `Problem.loss` returned for it
+    parameters, state : the best point, and what `Problem.loss` returned for it
     losses : the loss at the start and after each iteration
     stop : the reason for stopping
     damping : the damping with which to go on; 0 for an optimiser that has none
@@ -53,8 +53,8 @@ class Result(Generic[State]):
 
     @property
     def loss(self) -> float:
-        """The loss at `parameters`."""
-        return self.losses[-1]
+        """The loss at `parameters`, which is the lowest."""
+        return min(self.losses)
 
     @property
     def n_iter(self) -> int:

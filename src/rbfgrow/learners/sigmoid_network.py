@@ -1,0 +1,208 @@
+"""Networks of sigmoid neurons, and the ways to train them (Reiner 2015, sections 2.1 and 2.2)."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple, Self, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
+
+from rbfgrow.learners.base import NetworkRegressor
+from rbfgrow.learners.checks import check_choice, check_count, check_number
+from rbfgrow.networks.base import Array
+from rbfgrow.networks.feedforward import FeedforwardNetwork
+from rbfgrow.networks.feedforward_derivatives import error_gradient, error_hessian, normal_equations
+from rbfgrow.optimize.descent import Momentum, Quickprop, Rprop, descend, newton_step
+from rbfgrow.optimize.levenberg_marquardt import levenberg_marquardt
+from rbfgrow.optimize.linear_systems import DenseSystem
+
+ARCHITECTURES = ("mlp", "bridged", "cascade")
+TRAINERS = ("lm", "gauss_newton", "newton", "backprop", "momentum", "rprop", "quickprop")
+PATIENCE = 5
+
+
+class Pass(NamedTuple):
+    """What one forward pass over the training set leaves."""
+
+    network: FeedforwardNetwork
+    signals: Array
+    residuals: Array
+
+
+@dataclass(frozen=True, eq=False)
+class SquaredError:
+    """The sum of squared errors, as a function of the parameters of networks like `template`."""
+
+    X: Array
+    Y: Array
+    template: FeedforwardNetwork
+
+    def loss(self, parameters: Array) -> tuple[float, Pass]:
+        """The sum, and the pass that gave it."""
+        network = self.template.with_vector(parameters)
+        signals = network.signals(self.X)
+        residuals = self.Y - signals[-network.n_outputs :].T
+        return float(np.vdot(residuals, residuals)), Pass(network, signals, residuals)
+
+    def normal_equations(self, parameters: Array, state: Pass) -> DenseSystem:
+        """J'J and J'e."""
+        return DenseSystem(*normal_equations(*state))
+
+
+def _gauss_newton(parameters: Array, state: Pass) -> Array:
+    matrix, vector = normal_equations(*state)
+    return newton_step(matrix, -vector)
+
+
+def _newton(parameters: Array, state: Pass) -> Array:
+    return newton_step(error_hessian(*state), error_gradient(*state))
+
+
+def _first_order(rule: Callable[[Array], Array]) -> Callable[[Array, Pass], Array]:
+    # With the gradient of a mean, one learning rate suits any number of samples.
+    return lambda parameters, state: rule(error_gradient(*state) / state.residuals.size)
+
+
+class SigmoidNetwork(NetworkRegressor):
+    """A multilayer perceptron, bridged perceptron or fully connected cascade of tanh neurons.
+
+    Every trainer works on the whole training set at once, and the best weights seen are kept. Scale
+    inputs and targets to about [-1, 1].
+
+    Parameters
+    ----------
+    n_units : int or sequence of int, default=10
+        Number of hidden neurons, in one layer or in a cascade; or the size of each hidden layer.
+    architecture : {"mlp", "bridged", "cascade"}, default="mlp"
+        In an MLP a layer reads the one before it. In a bridged MLP it reads the inputs and all
+        earlier layers. A cascade is bridged and has one neuron a layer.
+    trainer : str, default="lm"
+        "lm" (Levenberg-Marquardt); "gauss_newton" or "newton", which are undamped, as in the
+        textbook, and often diverge; "backprop", "momentum", "rprop" or "quickprop".
+    output : {"linear", "tanh"}, default="linear"
+        Activation of the output neurons. "tanh" suits targets of -1 and 1.
+    max_iter : int, default=100
+        Most iterations. The first-order trainers need thousands.
+    tol : float, default=1e-4
+        Stop when five iterations in a row change the RMSE by less than this fraction each, on
+        average.
+    target_rmse : float, default=0.0
+        Stop when the training RMSE is this low.
+    learning_rate : float, default=0.1
+        Multiplies the gradient of half the mean squared error. For "rprop", the first step length.
+    momentum : float, default=0.9
+        The share of the last step that "momentum" adds to the next; below 1.
+    weight_scale : float, default=1.0
+        Weights and biases start uniform within +-weight_scale / sqrt(inputs of the neuron).
+    random_state : int, RandomState or None, default=None
+        Draws the start.
+
+    Attributes
+    ----------
+    network_ : FeedforwardNetwork
+    n_iter_ : int
+        Number of iterations.
+    rmse_history_ : ndarray of shape (n_iter_ + 1,)
+        Training RMSE at the start and after each iteration. That of `network_` is the lowest.
+    """
+
+    def __init__(
+        self,
+        n_units: int | Sequence[int] = 10,
+        *,
+        architecture: str = "mlp",
+        trainer: str = "lm",
+        output: str = "linear",
+        max_iter: int = 100,
+        tol: float = 1e-4,
+        target_rmse: float = 0.0,
+        learning_rate: float = 0.1,
+        momentum: float = 0.9,
+        weight_scale: float = 1.0,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.n_units = n_units
+        self.architecture = architecture
+        self.trainer = trainer
+        self.output = output
+        self.max_iter = max_iter
+        self.tol = tol
+        self.target_rmse = target_rmse
+        self.learning_rate = learning_rate
+        self.momentum = momentum
+        self.weight_scale = weight_scale
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train on X (n_samples, n_features) and y (n_samples,) or (n_samples, n_outputs)."""
+        self._check_parameters()
+        hidden_sizes = self._hidden_sizes()
+        X, Y = self._check_training_data(X, y)
+        network = self._random_network(X.shape[1], [*hidden_sizes, Y.shape[1]])
+        problem = SquaredError(X, Y, network)
+        optimise = (
+            partial(levenberg_marquardt, problem)
+            if self.trainer == "lm"
+            else partial(descend, problem.loss, self._step_rule())
+        )
+        result = optimise(
+            network.as_vector(),
+            max_iter=self.max_iter,
+            tol=2 * self.tol,  # A square changes by twice the fraction that its root does.
+            patience=PATIENCE,
+            target_loss=self.target_rmse**2 * Y.size,
+        )
+        self.network_ = result.state.network
+        self.n_iter_ = result.n_iter
+        self.rmse_history_ = np.sqrt(np.divide(result.losses, Y.size))
+        return self
+
+    def _check_parameters(self) -> None:
+        check_choice("architecture", self.architecture, ARCHITECTURES)
+        check_choice("trainer", self.trainer, TRAINERS)
+        check_choice("output", self.output, ("linear", "tanh"))
+        check_count("max_iter", self.max_iter)
+        check_number("tol", self.tol, allow_zero=True)
+        check_number("target_rmse", self.target_rmse, allow_zero=True)
+        check_number("learning_rate", self.learning_rate)
+        check_number("weight_scale", self.weight_scale)
+        check_number("momentum", self.momentum, allow_zero=True)
+        if self.momentum >= 1:
+            raise ValueError(f"momentum must be below 1; got {self.momentum!r}.")
+
+    def _hidden_sizes(self) -> list[int]:
+        if not isinstance(self.n_units, Sequence) or not self.n_units:
+            check_count("n_units", self.n_units)
+            n_units = cast(int, self.n_units)
+            return [1] * n_units if self.architecture == "cascade" else [n_units]
+        if self.architecture == "cascade":
+            raise ValueError(
+                "A cascade has one neuron a layer, so n_units must be one number; for layers of "
+                f"{self.n_units!r}, set architecture='bridged'."
+            )
+        for size in self.n_units:
+            check_count("Each layer in n_units", size)
+        return list(self.n_units)
+
+    def _random_network(self, n_inputs: int, sizes: list[int]) -> FeedforwardNetwork:
+        random = check_random_state(self.random_state)
+        bridged = self.architecture != "mlp"
+        weights, biases, fan_in = [], [], n_inputs
+        for size in sizes:
+            bound = self.weight_scale / np.sqrt(fan_in)
+            weights.append(random.uniform(-bound, bound, (size, fan_in)))
+            biases.append(random.uniform(-bound, bound, size))
+            fan_in = fan_in + size if bridged else size
+        return FeedforwardNetwork(tuple(weights), tuple(biases), bridged, self.output)
+
+    def _step_rule(self) -> Callable[[Array, Pass], Array]:
+        return {
+            "gauss_newton": _gauss_newton,
+            "newton": _newton,
+            "backprop": _first_order(Momentum(self.learning_rate)),
+            "momentum": _first_order(Momentum(self.learning_rate, self.momentum)),
+            "rprop": _first_order(Rprop(self.learning_rate)),
+            "quickprop": _first_order(Quickprop(self.learning_rate)),
+        }[self.trainer]
