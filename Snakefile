@@ -8,11 +8,8 @@ min_version("9.20")
 
 ROOT = Path(workflow.basedir)
 
-for file in sorted([*ROOT.glob("config/*.yaml"), *ROOT.glob("config/*/*.yaml")]):
 
-    configfile: file
-
-
+# The catalogue in config/ is read in common.smk, and a file given with --configfile overrides it.
 report: "workflow/report/workflow.rst"
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from importlib.resources import files
 
 from rbfgrow.errors import InputError
-from rbfgrow.study.config import checked_config
+from rbfgrow.study.config import load_config
 from rbfgrow.study.exhibit_plan import ExhibitGroup, comparison_group
 from rbfgrow.study.fingerprint import code_fingerprint
 from rbfgrow.study.plan import job_fields, plan_studies
@@ -35,7 +35,7 @@ def one_line_errors():
 
 
 with one_line_errors():
-    CONFIG = checked_config(config, ROOT / "workflow/schemas")
+    CONFIG = load_config(ROOT, overrides=config)
     STUDIES = plan_studies(CONFIG)
     EXHIBITS = {name: ExhibitGroup(**spec) for name, spec in CONFIG["exhibits"].items()}
     DEFAULT_STUDY = CONFIG["study"]["name"] if "study" in CONFIG else "quick"

@@ -1,4 +1,4 @@
-"""Checking the merged config, so that a mistake costs one line and no run."""
+"""Reading and checking the config, so that a mistake costs one line and no run."""
 
 import difflib
 import json
@@ -20,10 +20,16 @@ _EXPONENT_FORM = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
 _HOLD_NUMBERS = {"params", "grid", "tune"}
 
 
-def checked_config(config: Config, schemas: Path) -> Config:
-    """Return a copy in one form (selections are mappings), or raise an InputError."""
+def load_config(root: Path, overrides: Config) -> Config:
+    """Merge every file under `root`/config and then the overrides, or raise an InputError.
+
+    In the result, an experiment's data sets and algorithms are mappings, never lists.
+    """
+    config: Config = {"exhibits": {}}
+    for layer in [*map(_read_yaml, sorted((root / "config").rglob("*.yaml"))), overrides]:
+        config = _merged(config, layer)
     config = _read_exponents(json.loads(json.dumps(config, default=str)))
-    _check_schema(config, schemas)
+    _check_schema(config, root / "workflow" / "schemas")
     for name, experiment in config["experiments"].items():
         for kind in ("datasets", "algorithms"):
             chosen = experiment[kind]
@@ -51,6 +57,23 @@ def _error(place: str, message: str) -> InputError:
     return InputError(f"Config error{f' in {place}' if place else ''}: {message}")
 
 
+def _read_yaml(file: Path) -> Config:
+    try:
+        content = yaml.load(file.read_bytes(), yaml.CSafeLoader) or {}
+    except yaml.YAMLError as cause:
+        raise _error(str(file), " ".join(str(cause).split())) from None
+    if not isinstance(content, dict):
+        raise _error(str(file), "the file must be a mapping of keys to values.")
+    return content
+
+
+def _merged(base: Any, override: Any) -> Any:
+    """Mappings merge key by key; anything else is replaced."""
+    if not (isinstance(base, dict) and isinstance(override, dict)):
+        return override
+    return base | {key: _merged(base.get(key), value) for key, value in override.items()}
+
+
 def _read_exponents(value: Any, numeric: bool = False) -> Any:
     """YAML 1.1 takes 1e-3 for text. Among an estimator's parameters it can only be a number."""
     if isinstance(value, dict):
@@ -63,7 +86,7 @@ def _read_exponents(value: Any, numeric: bool = False) -> Any:
 
 
 def _check_schema(config: Config, folder: Path) -> None:
-    schemas = {file.name: yaml.safe_load(file.read_bytes()) for file in folder.glob("*.yaml")}
+    schemas = {file.name: _read_yaml(file) for file in folder.glob("*.yaml")}
     registry: Registry[Any] = Registry().with_resources(
         (name, Resource.from_contents(schema)) for name, schema in schemas.items()
     )
