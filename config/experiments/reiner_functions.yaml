@@ -1,4 +1,5 @@
-# Reiner (2015) on generated problems. Noise-free targets keep ErrCor's default iteration cap.
+# Reiner (2015) on generated problems. An entry with `like` replaces a printed parameter that cannot
+# have given the printed result; docs/reproduction.md says why.
 experiments:
   sine:
     title: One period of a sine (sections 3.2 and 4.2)
@@ -28,16 +29,23 @@ experiments:
     algorithms:
       ErrCor: {neurons: {from: 1, to: 20}, store: [network_]}
       ELM: {neurons: [1000], params: {node: rbf}, store: [network_]}
-      I-ELM: &to_1000 {neurons: [10, 20, 50, 100, 200, 500, 1000], store: [network_]}
-      CI-ELM: *to_1000
-      EI-ELM: *to_1000
+      I-ELM: &thousand {neurons: [1000], store: [network_]}
+      CI-ELM: *thousand
+      EI-ELM: *thousand
+      I-ELM-narrow: &narrow_thousand
+        <<: *thousand
+        like: I-ELM
+        label: I-ELM, impact to 50 (calibrated)
+        params: &narrow {impact: [0, 50]}
+      CI-ELM-narrow: {<<: *narrow_thousand, like: CI-ELM, label: "CI-ELM, impact to 50 (calibrated)"}
+      EI-ELM-narrow: {<<: *narrow_thousand, like: EI-ELM, label: "EI-ELM, impact to 50 (calibrated)"}
       SVR:
         params: {C: 10, epsilon: 0.001, gamma: 0.3}
         store: &svr_model [support_vectors_, dual_coef_, intercept_]
-      SVR-width:
+      SVR-width: # gamma = 1 / (2 G^2)
         like: SVR
-        label: SVR, G read as a width
-        params: {C: 10, epsilon: 0.001, gamma: 5.555556}
+        label: SVR, G as a width, epsilon 0.05 (calibrated)
+        params: {C: 10, epsilon: 0.05, gamma: 5.555556}
         store: *svr_model
 
   iso_starts:
@@ -53,14 +61,26 @@ experiments:
     seeds: 20
     datasets: [rapid]
     algorithms:
-      GGAP: {params: {kappa: 0.1, e_min: 1.0e-5}}
+      GGAP: {params: {kappa: 0.1, e_min: 1.0e-5, bounds: [0, 10]}}
       MRAN: {params: {e_min: 0.06, window: 100}}
       RANEKF: {}
       RAN: {}
-      SVR: {params: {C: 1000, gamma: 1, max_iter: 100000}}
+      # libsvm does not converge with this kernel, and takes seconds even when cut short.
+      SVR: {params: {C: 1000, gamma: 1, max_iter: 100000}, seeds: 3}
+      SVR-narrow:
+        like: SVR
+        label: SVR, gamma 10, epsilon 0.05 (calibrated)
+        params: {C: 1000, gamma: 10, epsilon: 0.05}
       I-ELM: &to_200 {neurons: [1, 2, 5, 10, 20, 50, 100, 200]}
       CI-ELM: *to_200
       EI-ELM: *to_200
+      I-ELM-narrow: &narrow_to_200
+        <<: *to_200
+        like: I-ELM
+        label: I-ELM, impact to 50 (calibrated)
+        params: *narrow
+      CI-ELM-narrow: {<<: *narrow_to_200, like: CI-ELM, label: "CI-ELM, impact to 50 (calibrated)"}
+      EI-ELM-narrow: {<<: *narrow_to_200, like: EI-ELM, label: "EI-ELM, impact to 50 (calibrated)"}
       NME-ELM: {neurons: [1, 2, 5, 10, 20, 30, 50, 70, 100]}
       ErrCor: {neurons: {from: 1, to: 20}, store: [network_]}
 
@@ -73,6 +93,6 @@ experiments:
       SVR: {params: {C: 1, epsilon: 0.01, gamma: 0.5}, store: *svr_model}
       SVR-width:
         like: SVR
-        label: SVR, G read as a width
+        label: SVR, G as a width (calibrated)
         params: {C: 1, epsilon: 0.01, gamma: 2}
         store: *svr_model

@@ -51,12 +51,20 @@ experiments:
         only: &detailed [abalone, auto_mpg]
         params: {max_iter: 30}
         per_dataset: {abalone: {neurons: [4]}, auto_mpg: {neurons: [2]}}
-      GAP: {only: *detailed, params: {kappa: 0.1}}
+      # The GAP family takes the density of the inputs from the whole training set.
+      GAP: {only: *detailed, params: {kappa: 0.1, warmup: 2000}}
+      GAP-wide:
+        like: GAP
+        label: GAP, kappa 0.87 (calibrated)
+        only: *detailed
+        params: {kappa: 0.87, warmup: 2000}
       GGAP:
         only: *detailed
+        params: {warmup: 2000}
         per_dataset: {abalone: {params: {e_min: 8.0e-5}}, auto_mpg: {params: {e_min: 7.0e-5}}}
       GGAP-GMM:
         only: *detailed
+        params: {warmup: 2000}
         per_dataset: {abalone: {params: {e_min: 0.08}}, auto_mpg: {params: {e_min: 0.11}}}
       MRAN: {only: *detailed, params: {e_min: 1.0e-4, window: 50}}
       RANEKF: {only: *detailed}
@@ -68,13 +76,21 @@ experiments:
   reiner_real_inside:
     title: Table 12 with the scaling and the sizes taken from the training rows alone
     seeds: 20
-    scale: {inputs: [-1, 1], target: [0, 1], fit_on: train}
+    # `scale` only sets the units of error to Table 12's. Each learner sees what `rescale` gives it.
+    scale: {target: [0, 1], fit_on: all}
     datasets: *splits
     algorithms:
-      EI-ELM: &choose_to_200 {choose_size: [10, 20, 50, 100, 200], folds: 1}
-      SVR: *svr
+      EI-ELM: &choose_to_200
+        rescale: &from_training_rows {inputs: [-1, 1], target: [0, 1]}
+        choose_size: [10, 20, 50, 100, 200]
+        folds: 1
+      SVR: {<<: *svr, rescale: *from_training_rows}
       NME-ELM: *choose_to_200
-      ErrCor: {params: {max_iter: 30}, choose_size: [1, 2, 3, 4, 6, 8, 10], folds: 1}
+      ErrCor:
+        params: {max_iter: 30}
+        rescale: *from_training_rows
+        choose_size: [1, 2, 3, 4, 6, 8, 10]
+        folds: 1
 
   # Table 3 names no splits, sizes or SVR parameters. Its errors are those of targets in [0, 1].
   reiner_elm:

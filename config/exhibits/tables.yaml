@@ -1,0 +1,53 @@
+# Every table of the two papers, under the paper's own number, and the ledger.
+exhibits:
+  reiner_tables:
+    maker: rbfgrow.reporting.tables.reiner
+    studies: &both [quick, paper]
+    experiments:
+      [sine, peaks_noisy, peaks, rapid, two_spirals, reiner_real, reiner_real_inside, reiner_elm]
+    reads: &printed [data/printed]
+    tables:
+      reiner_table_1: Table 1. The patterns of parity-3
+      reiner_table_2: Table 2. Parity-3 from the sum of its inputs
+      reiner_table_3: Table 3. BP, SVR and ELM on real data
+      reiner_table_4: Table 4. The data sets of chapter 3
+      reiner_table_5: Table 5. Test RMSE of NME-ELM and its rivals
+      reiner_table_6: Table 6. Training time of NME-ELM and its rivals
+      reiner_table_7: Table 7. Network size of NME-ELM and its rivals
+      reiner_table_8: Table 8. Times and errors on the rapidly changing function
+      reiner_table_9: Table 9. The data sets of chapter 4
+      reiner_table_10: Table 10. Training time and error on Abalone and Auto-MPG
+      reiner_table_11: Table 11. Test time a pattern and test error on Abalone and Auto-MPG
+      reiner_table_12: Table 12. Test RMSE of ErrCor and its rivals
+      reiner_table_12_inside: Table 12 again, with scaling and sizes from the training rows alone
+      reiner_table_13: Table 13. Network size of ErrCor and its rivals
+      reiner_text_and_captions: The results quoted in the dissertation's text and captions
+
+  ke_tables:
+    maker: rbfgrow.reporting.tables.ke
+    studies: *both
+    experiments: [ke_real]
+    reads: *printed
+    tables:
+      ke_table_1: Table 1. The data sets
+      ke_table_2: Table 2. OWLM-GHNIL against EM-ELM
+      ke_table_3: Table 3. OWLM-GHNIL against I-ELM
+
+  ledger:
+    maker: rbfgrow.reporting.ledger.exhibits
+    studies: *both
+    experiments:
+      - sine
+      - peaks_noisy
+      - peaks
+      - rapid
+      - two_spirals
+      - reiner_real
+      - reiner_real_inside
+      - reiner_elm
+      - ke_sinc
+      - ke_real
+    reads: *printed
+    figures:
+      ledger_overview: Our errors against the printed ones
+    files: [ledger.csv, ledger.md, claims.csv, parts/summary.html]

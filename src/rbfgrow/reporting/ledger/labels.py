@@ -1,0 +1,61 @@
+"""The names that readers see, and the sentences that say what a study lacks."""
+
+from collections.abc import Iterable
+
+from rbfgrow.study.results import StudyResults
+
+FULL_COMMAND = "snakemake --cores 2 regenerate-all-tables"
+
+QUANTITIES = {
+    "train_rmse": "training RMSE",
+    "test_rmse": "test RMSE",
+    "train_mse": "training MSE",
+    "test_mse": "test MSE",
+    "test_accuracy": "test accuracy",
+    "test_rmse_sd": "deviation of test RMSE",
+    "test_accuracy_sd": "deviation of test accuracy",
+    "p_value": "p-value",
+    "train_seconds": "training time (s)",
+    "nominal_test_microseconds": "nominal test time (µs)",
+    "nominal_test_seconds": "nominal test time (s)",
+    "measured_test_microseconds": "measured test time (µs)",
+    "measured_test_seconds": "measured test time (s)",
+    "unit_microseconds": "time a unit and pattern (µs)",
+    "n_units": "units",
+    "best_units": "units at the lowest test RMSE",
+    "last_center": "centre of the newest unit",
+    "last_width": "width of the newest unit",
+    "last_height": "height of the newest unit",
+    "n_train": "training rows",
+    "n_test": "test rows",
+    "n_inputs": "inputs",
+    "n_classes": "classes",
+}
+
+
+def dataset_label(results: StudyResults, experiment: str, dataset: str) -> str:
+    """The label of a data set, whether the study runs it or leaves it out."""
+    if not experiment:
+        return dataset.replace("_", " ").capitalize()
+    cube = results.cube(experiment)
+    if dataset in cube.dataset:
+        return str(cube.dataset_label.sel(dataset=dataset).item())
+    return results.provenance(experiment)["skipped_datasets"].get(dataset, dataset)
+
+
+def algorithm_label(results: StudyResults, experiment: str, algorithm: str) -> str:
+    """The label of an algorithm, or its name if the study does not run it."""
+    if experiment and algorithm in results.cube(experiment).algorithm:
+        return str(results.cube(experiment).algorithm_label.sel(algorithm=algorithm).item())
+    return algorithm
+
+
+def in_words(names: Iterable[str]) -> str:
+    """A list such as "a, b and c"."""
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def capitalised(text: str) -> str:
+    """`text` with its first letter raised, and the others kept."""
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,73 @@
+"""Tables 1 to 3 of Ke et al., with the printed, the implied and our own p-values."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rbfgrow.reporting.ledger.labels import dataset_label
+from rbfgrow.reporting.ledger.printed import Printed, read_printed
+from rbfgrow.reporting.ledger.quantities import KE_METHOD, implied_test, our_test
+from rbfgrow.reporting.ledger.verdicts import SIGNIFICANCE, conclusion
+from rbfgrow.reporting.table import Cell, Estimate, Table
+from rbfgrow.reporting.tables.layout import estimate, lacking_note, pivot
+from rbfgrow.study.results import StudyResults
+
+
+def make(results: StudyResults) -> Iterator[Table]:
+    """Every table of the paper."""
+    notes = [
+        "Delta Ailerons has five inputs, and California Housing leaves 12,640 test rows. We found "
+        "no Computer Activity set with 8 inputs, and use the one with 12."
+    ]
+    yield pivot(results, "ke_table_1", read_printed("ke", "Table 1"), "dataset", notes)
+    yield _comparison(results, 2)
+    yield _comparison(results, 3)
+
+
+def _comparison(results: StudyResults, number: int) -> Table:
+    entries = read_printed("ke", f"Table {number}")
+    tests = [entry for entry in entries if entry.quantity == "p_value"]
+    rival = tests[0].algorithm
+    rows, lacking = [], []
+    for test in tests:
+        if row := _row(results, test, entries):
+            rows.append(row)
+        else:
+            lacking.append(dataset_label(results, test.experiment, test.dataset))
+    columns = [
+        *("Data set", "Measure", KE_METHOD, f"{KE_METHOD} deviation", rival, f"{rival} deviation"),
+        *("p", "p implied"),
+    ]
+    notes = [
+        f"Our mean and standard deviation over {results.cube('ke_real').sizes['seed']} trials at "
+        "150 nodes, with the printed value in brackets; the paper has 30 trials. Bold marks the "
+        f"better of our means where p is below {SIGNIFICANCE}.",
+        "Our p is from a two-sided paired t-test, not corrected for the nine comparisons. The "
+        "implied p is Student's, from the printed means and deviations.",
+        "The paper states no scaling. We scale inputs to [-1, 1] and targets to [0, 1], from the "
+        "training rows. OWLM's equations and regularisation are our reconstruction.",
+        *lacking_note(lacking),
+    ]
+    return Table(f"ke_table_{number}", columns, rows, notes)
+
+
+def _row(results: StudyResults, entry: Printed, table: list[Printed]) -> list[Cell] | None:
+    test = our_test(results, entry)
+    if test is None:
+        return None
+    scores = [e for e in table if e.dataset == entry.dataset and e != entry]
+    winner = {1: KE_METHOD, -1: entry.algorithm}.get(conclusion(*test))
+    cells = [
+        replace(
+            estimate(results, score),
+            spread=float("nan"),  # the deviation has a column of its own, as in the paper
+            bold=score.algorithm == winner and not score.quantity.endswith("_sd"),
+        )
+        for score in scores
+    ]
+    return [
+        dataset_label(results, entry.experiment, entry.dataset),
+        "RMSE" if scores[0].quantity == "test_rmse" else "accuracy",
+        *cells,
+        Estimate(test.p_value, printed=entry.printed, digits=2),
+        Estimate(implied_test(entry, table).p_value, digits=2),
+    ]
