@@ -1,0 +1,20 @@
+exhibits:
+  frontier_tables:
+    maker: rbfgrow.reporting.comparison.frontier_tables
+    studies: [frontier]
+    experiments: [frontier, frontier_table_12]
+    reads: [data/printed]
+    tables:
+      frontier_ratios: CompactRBF against each peer
+      frontier_errors: Test RMSE on ten regression sets
+      frontier_table_12: CompactRBF against the ErrCor of Reiner's Table 12
+      frontier_costs: Sizes and times on each data set
+    files: [parts/summary.html]
+  frontier_figures:
+    maker: rbfgrow.reporting.comparison.frontier_figures
+    studies: [frontier]
+    experiments: [frontier]
+    figures:
+      frontier_tradeoffs: Test error against size, prediction time and fit time
+      frontier_ranks: Critical-difference diagram
+      frontier_by_dataset: Test error against size on each data set
