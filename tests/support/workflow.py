@@ -1,0 +1,175 @@
+"""A tiny study in a folder of its own, run by the real Snakemake."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+import yaml
+
+import rbfgrow
+from rbfgrow.cli.workflow_files import copy_workflow
+
+TIMINGS = ["fit_seconds", "refit_seconds", "predict_seconds"]
+TIMEOUT_SECONDS = 600
+
+# Importing scikit-learn is most of a small job's time, so this estimator only imitates its API.
+TOY_MODULE = '''
+import os
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+
+
+class Toy:
+    """A straight line plus seeded noise, with ways to go wrong."""
+
+    def __init__(self, gain=1.0, bad_state=None, fault=None, random_state=None):
+        self.gain, self.bad_state, self.fault = gain, bad_state, fault
+        self.random_state = random_state
+
+    def get_params(self):
+        names = "gain", "bad_state", "fault", "random_state"
+        return {name: getattr(self, name) for name in names}
+
+    def set_params(self, **params):
+        vars(self).update(params)
+        return self
+
+    def __sklearn_tags__(self):
+        targets = SimpleNamespace(multi_output=True)
+        return SimpleNamespace(estimator_type="regressor", target_tags=targets)
+
+    def fit(self, X, y):
+        rng = np.random.default_rng(self.random_state)
+        self.coef_ = self.gain * np.linalg.lstsq(X, y)[0] + rng.normal(0, 0.01, X.shape[1])
+        self.ballast_ = rng.random(20_000)
+        if self.random_state == self.bad_state:
+            getattr(self, self.fault)()
+        return self
+
+    def predict(self, X):
+        return X @ self.coef_
+
+    def raises(self):
+        raise FloatingPointError("the toy broke")
+
+    def diverges(self):
+        self.coef_ *= np.nan
+
+    def hangs(self):
+        if "TOY_HANGS" in os.environ:
+            Path("hanging").touch()
+            time.sleep(600)
+
+    def fails_once(self):
+        if not Path("failed").exists():
+            Path("failed").touch()
+            self.raises()
+'''
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished Snakemake process; `output` holds both of its streams."""
+
+    status: int
+    output: str
+
+    @property
+    def jobs(self):
+        """How many jobs of each rule were started, or would be in a dry run."""
+        return Counter(re.findall(r"^\s*(?:local)?rule ([\w-]+):$", self.output, re.MULTILINE))
+
+    @property
+    def trials(self):
+        """The trial jobs among them, each as 'data set/algorithm/first seed-last seed'."""
+        pattern = r"^\s*output: results/[^/]+/trials/[^/]+/(\S+)\.[0-9a-f]{16}\.npz$"
+        return set(re.findall(pattern, self.output, re.MULTILINE))
+
+
+class Study:
+    """A folder as `rbfgrow init` leaves it, with `config` in study.yaml and toy.py beside it.
+
+    With `private_package`, runs use a copy of rbfgrow in site/, which a test may edit.
+    """
+
+    def __init__(self, folder, config=None, *, private_package=False):
+        self.folder = Path(folder)
+        self.config = config
+        self.environment = {"XDG_CACHE_HOME": str(self.folder / ".cache")}
+        copy_workflow(self.folder)
+        self.write("toy.py", TOY_MODULE)
+        if private_package:
+            shutil.copytree(Path(rbfgrow.__file__).parent, self.folder / "site/rbfgrow")
+            self.environment["PYTHONPATH"] = str(self.folder / "site")
+
+    def write(self, name, text):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(text, encoding="utf-8")
+
+    def edit(self, name, old, new):
+        text = (self.folder / name).read_text(encoding="utf-8")
+        assert old in text
+        self.write(name, text.replace(old, new, 1))
+
+    def append(self, name, text):
+        self.write(name, (self.folder / name).read_text(encoding="utf-8") + text)
+
+    def write_table(self, name, n_rows=40):
+        """A CSV file with the inputs a and b, and the target y."""
+        a, b = np.random.default_rng(0).uniform(-1, 1, (2, n_rows))
+        rows = (f"{u:.4f},{v:.4f},{np.sin(2 * u) + v:.4f}\n" for u, v in zip(a, b, strict=True))
+        self.write(name, "a,b,y\n" + "".join(rows))
+
+    def start(self, *arguments, cores=1, prefix=(), environment=None, **popen):
+        """Start Snakemake, after the command `prefix`, with the config as it is now."""
+        command = [*prefix, sys.executable, "-m", "snakemake", *arguments, "--nocolor"]
+        if cores:
+            command += ["--cores", cores]
+        if self.config is not None:
+            self.write("study.yaml", yaml.safe_dump(self.config, sort_keys=False))
+            command += ["--configfile", "study.yaml"]
+        return subprocess.Popen(
+            list(map(str, command)),
+            cwd=self.folder,
+            env=os.environ | self.environment | (environment or {}),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            **popen,
+        )
+
+    def run(self, *arguments, fails=False, **options):
+        """Run Snakemake to its end, which must be a success unless it `fails`."""
+        with self.start(*arguments, **options) as process:
+            try:
+                output = process.communicate(timeout=TIMEOUT_SECONDS)[0]
+            finally:
+                process.kill()
+        assert bool(process.returncode) == fails, output
+        return Run(process.returncode, output)
+
+    @property
+    def results(self):
+        return self.folder / "results" / (self.config["study"]["name"] if self.config else "quick")
+
+    def cube(self, experiment="comparison"):
+        return xr.load_dataset(self.results / "cubes" / f"{experiment}.nc")
+
+    def trial_files(self):
+        return sorted(self.results.glob("trials/*/*/*/[0-9]*.npz"))
+
+
+def assert_same_numbers(cube, other):
+    """Everything but the timings is equal to the last bit."""
+    assert np.isfinite(cube.test_rmse).any()
+    xr.testing.assert_equal(cube.drop_vars(TIMINGS), other.drop_vars(TIMINGS))
