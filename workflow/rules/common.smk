@@ -128,3 +128,19 @@ def report_arguments(wildcards):
 def code_of(*modules):
     """A parameter that changes, and so reruns its rule, when the modules' code does."""
     return lambda wildcards: code_fingerprint(modules)
+
+
+PUBLISHED_CUBES = str(ROOT / "results/published/cubes")
+PUBLISHED_FILES = [
+    file
+    for study in ("paper", "frontier")
+    for file in [*exhibits_of(study), *cubes_of(study)]
+    if "parts" not in Path(file).parts
+]
+
+
+def cubes_to_verify(wildcards):
+    """A user's study if one is given; else every study that was begun, or the quick one."""
+    begun = [name for name in STUDIES if Path("results", name, "cubes").is_dir()]
+    studies = begun if begun and "study" not in CONFIG else [DEFAULT_STUDY]
+    return [cube for study in studies for cube in cubes_of(study)]

@@ -1,0 +1,78 @@
+"""Comparing a run's cube with a published one. docs/results.md states the tolerances."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import xarray as xr
+
+from rbfgrow.study.status import Status
+
+# Timings are left out: they never repeat.
+COMPARED = ("train_rmse", "test_rmse", "train_accuracy", "test_accuracy", "n_units")
+
+# Rounding differs between processors and libraries. That is all for a direct solver, but it can
+# send an iterative learner to another minimum, and so a cell may move as a fresh sample would.
+ROUNDING = 1e-6
+RELATIVE = 0.02
+STANDARD_ERRORS = 3.0
+# Noise-free fits, and single trials, have errors that spread over decades.
+GENERATED_FACTOR = 10.0
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One measure of one cell, as the mean over the seeds that both cubes have."""
+
+    dataset: str
+    algorithm: str
+    neurons: int
+    measure: str
+    seeds: int
+    published: float
+    ours: float
+    verdict: str  # "same", "within tolerance" or "different"
+
+
+def same_platform(ours: xr.Dataset, published: xr.Dataset) -> bool:
+    """Whether both cubes come from one kind of processor and the same numerical libraries."""
+    first, second = (json.loads(cube.attrs["provenance"]) for cube in (ours, published))
+    shared = first["libraries"].keys() & second["libraries"].keys()
+    libraries_agree = all(first["libraries"][name] == second["libraries"][name] for name in shared)
+    return first["cpu"] == second["cpu"] and libraries_agree
+
+
+def compare_cubes(ours: xr.Dataset, published: xr.Dataset) -> Iterator[Comparison]:
+    """Compare every cell that both cubes hold. On the same platform, nothing may differ."""
+    exact = same_platform(ours, published)
+    specs = json.loads(published.attrs["provenance"])["datasets"]
+    ours, published = xr.align(ours, published, join="inner")
+    asked = (ours.status.values != Status.NOT_ASKED) & (published.status.values != Status.NOT_ASKED)
+    axes = [ours[dim].values.tolist() for dim in ("dataset", "algorithm", "neurons")]
+    for measure in COMPARED:
+        our_values, their_values = ours[measure].values, published[measure].values
+        for cell in map(tuple, np.argwhere(asked.any(axis=-1))):
+            new, old = our_values[cell][asked[cell]], their_values[cell][asked[cell]]
+            if np.isnan(new).all() and np.isnan(old).all():
+                continue
+            dataset, algorithm, neurons = (axis[i] for axis, i in zip(axes, cell, strict=True))
+            if np.allclose(new, old, rtol=0 if exact else ROUNDING, atol=0, equal_nan=True):
+                verdict = "same"
+            elif not exact and _close(new, old, their_values[cell], "generator" in specs[dataset]):
+                verdict = "within tolerance"
+            else:
+                verdict = "different"
+            means = float(old.mean()), float(new.mean())
+            yield Comparison(dataset, algorithm, neurons, measure, len(new), *means, verdict)
+
+
+def _close(new: np.ndarray, old: np.ndarray, all_published: np.ndarray, generated: bool) -> bool:
+    known = ~np.isnan(old)
+    if (np.isnan(new) == known).any():
+        return False  # a trial diverged in one run only
+    new_mean, old_mean = new[known].mean(), old[known].mean()
+    error_of_difference = np.nanstd(all_published) * np.sqrt(2 / known.sum())
+    if abs(new_mean - old_mean) <= RELATIVE * abs(old_mean) + STANDARD_ERRORS * error_of_difference:
+        return True
+    return generated and old_mean / GENERATED_FACTOR <= new_mean <= old_mean * GENERATED_FACTOR
