@@ -1,0 +1,47 @@
+"""The only classes that a model file can hold.
+
+A file gives a short name, which is looked up here; it never gives a module. The names are part of
+the format: a class that moves keeps its name, and no name is ever removed.
+"""
+
+from importlib import import_module
+
+# Imported on first use, so that loading a model costs one learner's imports.
+_NAMES_BY_MODULE = {
+    "learners.classifier": ("LeastSquaresClassifier",),
+    "learners.compact.estimator": ("CompactRBF",),
+    "learners.drnn": ("DRNN",),
+    "learners.eff_elm": ("EffELM",),
+    "learners.elm": ("ELM",),
+    "learners.em_elm": ("EMELM",),
+    "learners.errcor": ("ErrCor",),
+    "learners.gap": ("GAP", "GGAP", "GGAPGMM"),
+    "learners.growth": ("Stage",),
+    "learners.incremental_elm": ("CIELM", "EIELM", "IELM"),
+    "learners.iso": ("ISO",),
+    "learners.nme_elm": ("NMEELM",),
+    "learners.ols": ("OrthogonalLeastSquares",),
+    "learners.owlm": ("OWLM", "OWLMGHNIL"),
+    "learners.ran": ("MRAN", "RAN", "RANEKF"),
+    "learners.sequential.density": ("Box", "Mixture"),
+    "learners.sequential.kalman": ("GrowingCovariance",),
+    "learners.sigmoid_network": ("SigmoidNetwork",),
+    "networks.feedforward": ("FeedforwardNetwork",),
+    "networks.perceptron": ("PerceptronNetwork",),
+    "networks.rbf": ("RBFNetwork",),
+    "storage.table_model": ("TableModel",),
+    "tabular.encoding": ("Column", "Encoding"),
+}
+MODULES = {name: f"rbfgrow.{m}" for m, names in _NAMES_BY_MODULE.items() for name in names}
+
+
+def is_listed(cls: type) -> bool:
+    """Whether this very class is on the list. A subclass or a namesake is not."""
+    return MODULES.get(cls.__qualname__) == cls.__module__
+
+
+def listed_class(name: str) -> type:
+    """The class that a file means by this name."""
+    if name not in MODULES:
+        raise ValueError(f"it holds an unknown class, {name!r}")
+    return getattr(import_module(MODULES[name]), name)
