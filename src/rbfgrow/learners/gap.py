@@ -6,11 +6,14 @@ longer significant. The three differ only in how they compute the mean.
 """
 
 import math
+import warnings
 from abc import abstractmethod
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags
 
 from rbfgrow.learners.checks import check_count, check_number
 from rbfgrow.learners.sequential.density import Box, Mixture
@@ -30,6 +33,17 @@ class _SignificanceLearner(SequentialLearner):
     warmup: int
     density_: Any
     warmup_rows_: Array | None
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Start afresh and make one pass over the rows, in order. Warns if no unit is left."""
+        if super().fit(X, y).n_units_ == 0:
+            warnings.warn(
+                f"{type(self).__name__} found no significant unit, and predicts 0. "
+                "Scale the inputs to [-1, 1], lower e_min or raise kappa.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        return self
 
     @abstractmethod
     def _estimate_density(self, X: Array) -> Box | Mixture:
@@ -61,7 +75,7 @@ class _SignificanceLearner(SequentialLearner):
             self.density_ = self._estimate_density(X[:needed])
             self._begin(X, Y)
             self.warmup_rows_ = rows if len(rows) < needed else None
-        self.covariances_ = np.require(self.covariances_, requirements="CW")  # BLAS writes to it
+        self.covariances_ = np.require(self.covariances_, requirements=["C", "W"])  # for BLAS
         super()._consume(X, Y)
 
     def _deserves_unit(self, errors: Array, x: Array, width: float) -> bool:
@@ -91,6 +105,11 @@ class _BoxLearner(_SignificanceLearner):
     """Takes the inputs to be uniform in a box, which is given or estimated."""
 
     bounds: ArrayLike | None
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = True  # in many dimensions no unit fills enough of a box
+        return tags
 
     def _rows_for_density(self) -> int:
         return self.warmup if self.bounds is None else 1

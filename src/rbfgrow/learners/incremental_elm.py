@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from sklearn.utils import Tags
 
 from rbfgrow.learners.base import rmse
 from rbfgrow.learners.checks import check_count
@@ -63,6 +64,11 @@ class CIELM(_IncrementalELM):
 
     The parameters are those of `IELM`.
     """
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = True  # it converges slowly on many inputs
+        return tags
 
     def _combine(self, outputs: Array, unit: Array, weight: Array) -> Array:
         return outputs + weight * (unit - outputs)

@@ -17,6 +17,8 @@ from rbfgrow.networks.base import Array
 class _ResourceAllocator(SequentialLearner):
     """Has a bias, which starts at the first target, and grows where the error is large."""
 
+    bias_: Array
+
     def _begin(self, X: Array, Y: Array) -> None:
         super()._begin(X, Y)
         self.bias_ = Y[0].copy()
@@ -26,7 +28,7 @@ class _ResourceAllocator(SequentialLearner):
 
     def _move(self, step: Array) -> None:
         m = self._n_outputs
-        self.bias_ = self.bias_ + step[:m]
+        self.bias_ += step[:m]
         move(self.units_, step[m:])
 
 

@@ -40,19 +40,18 @@ class SequentialLearner(NetworkRegressor, ABC):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Start afresh and make one pass over the rows, in order. Shuffle sorted data first."""
-        self._check_parameters()
-        inputs, targets = self._check_training_data(X, y)
-        self._begin(inputs, targets)
-        self._consume(inputs, targets)
-        return self
+        return self._learn_rows(X, y, afresh=True)
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from more rows. However a stream is cut into calls, the model is the same."""
-        if not self.__sklearn_is_fitted__():
-            return self.fit(X, y)
+        return self._learn_rows(X, y, afresh=not self.__sklearn_is_fitted__())
+
+    def _learn_rows(self, X: ArrayLike, y: ArrayLike, *, afresh: bool) -> Self:
         self._check_parameters()
-        inputs, targets = self._check_training_data(X, y, reset=False)
-        if targets.shape[1] != self._n_outputs:
+        inputs, targets = self._check_training_data(X, y, reset=afresh)
+        if afresh:
+            self._begin(inputs, targets)
+        elif targets.shape[1] != self._n_outputs:
             raise ValueError(
                 f"y has {targets.shape[1]} outputs, but the model has {self._n_outputs}. "
                 "Call fit to start again."
