@@ -26,7 +26,9 @@ FLAGS = [
 ]
 INSPECT = """(async () => {
   const images = [...document.images];
-  const decoded = await Promise.all(images.map(image => image.decode().then(() => true, () => false)));
+  const decodes = image => image.decode().then(() => true, () => false);
+  const decoded = await Promise.all(images.map(decodes));
+  const hasHandler = element => element.getAttributeNames().some(name => name.startsWith("on"));
   const all = selector => [...document.querySelectorAll(selector)];
   return {
     title: document.title,
@@ -37,7 +39,7 @@ INSPECT = """(async () => {
     tables: all("table").length,
     broken_images: images.filter((_, index) => !decoded[index]).map(image => image.alt),
     active: all("*").filter(element => element.matches("script, iframe, object, embed, form")
-      || element.getAttributeNames().some(name => name.startsWith("on"))).map(element => element.tagName),
+      || hasHandler(element)).map(element => element.tagName),
     width: document.documentElement.scrollWidth,
   };
 })()"""

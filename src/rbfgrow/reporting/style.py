@@ -1,7 +1,6 @@
 """How every figure looks: one colour and marker an algorithm, and a journal's type and lines."""
 
 from collections.abc import Iterable
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -101,7 +100,7 @@ def looks(algorithms: Iterable[str]) -> dict[str, Look]:
     A variant, such as SVR-tuned or SVR[C=4], has its family's colour, and its marker too unless
     an earlier one took it. An unknown family gets the colour least used among these.
     """
-    families = {name: _family(name) for name in algorithms}
+    families = {name: family_of(name) for name in algorithms}
     bases = {family: LOOKS[family] for family in families.values() if family in LOOKS}
     for family in families.values():
         if family not in bases:
@@ -115,7 +114,8 @@ def looks(algorithms: Iterable[str]) -> dict[str, Look]:
     return {name: chosen[name] for name in families}
 
 
-def _family(algorithm: str) -> str:
+def family_of(algorithm: str) -> str:
+    """The algorithm of which a name is a variant: SVR for SVR-tuned and for SVR[C=4]."""
     stem = algorithm.partition("[")[0]
     known = [family for family in LOOKS if f"{stem}-".startswith(f"{family}-")]
     return max(known, key=len, default=stem)
@@ -126,7 +126,7 @@ def _free_variant(base: Look, others: Iterable[Look]) -> Look:
     taken = {look[:2] for look in others}
     first = MARKERS.index(base.marker)
     for color in (base.color, *COLORS):
-        for step, marker in zip(count(), MARKERS[first:] + MARKERS[:first]):
+        for step, marker in enumerate(MARKERS[first:] + MARKERS[:first]):
             if (color, marker) not in taken:
                 return Look(color, marker, DASHES[step % len(DASHES)])
     return base

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from string import ascii_lowercase
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -12,20 +13,34 @@ from numpy.typing import ArrayLike
 
 from rbfgrow.reporting.style import INK, Look
 
-PRINTED = {"markerfacecolor": "none", "markersize": 8, "markeredgewidth": 0.9, "linestyle": ""}
+# Keyword arguments of `plot`, for the things that are not algorithms.
+Style = dict[str, Any]
+TARGET: Style = {"color": "#CCCCCC", "linewidth": 3.0}
+CENTERS: Style = {
+    "marker": (6, 2),
+    "color": INK,
+    "markersize": 5.5,
+    "markeredgewidth": 0.8,
+    "ls": "",
+}
+PRINTED: Style = {"markerfacecolor": "none", "markersize": 8, "markeredgewidth": 0.9, "ls": ""}
 
 
-def panels(
-    canvas: Canvas, titles: Sequence[str], columns: int = 0, **options: object
-) -> list[Axes]:
+def count_units(units: int) -> str:
+    """As in "1 unit" and "2 units"."""
+    return "1 unit" if units == 1 else f"{units} units"
+
+
+def panels(canvas: Canvas, titles: Sequence[str], columns: int = 0, **options: Any) -> list[Axes]:
     """A panel for each title, lettered from (a), in one row unless `columns` is given."""
     columns = columns or len(titles)
     rows = -(-len(titles) // columns)
-    grid = list(canvas.subplots(rows, columns, squeeze=False, **options).flat)  # type: ignore[call-overload]
+    grid = list(canvas.subplots(rows, columns, squeeze=False, **options).flat)
     for axes in grid[len(titles) :]:
         axes.remove()
-    for axes, letter, title in zip(grid, ascii_lowercase, titles, strict=False):
-        axes.set_title(f"({letter}) {title}" if len(titles) > 1 else title)
+    lettered = 1 < len(titles) <= len(ascii_lowercase)
+    for index, title in enumerate(titles):
+        grid[index].set_title(f"({ascii_lowercase[index]}) {title}" if lettered else title)
     return grid[: len(titles)]
 
 
@@ -54,20 +69,20 @@ def spread(axes: Axes, x: ArrayLike, y: ArrayLike, look: Look, label: str) -> No
 
 def mark_printed(axes: Axes, x: ArrayLike, y: ArrayLike, look: Look) -> None:
     """Mark printed values with a large, hollow form of the algorithm's marker."""
-    axes.plot(x, y, color=look.color, marker=look.marker, gid="printed", zorder=3, **PRINTED)  # type: ignore[arg-type]
+    axes.plot(x, y, color=look.color, marker=look.marker, gid="printed", zorder=3, **PRINTED)
 
 
 def legend_below(canvas: Canvas, columns: int = 7) -> None:
     """One legend for all panels, with each label once, and the key to printed values if any."""
     entries: dict[str, Artist] = {}
     for axes in canvas.axes:
-        for artist in axes.get_children():
+        for artist in [*axes.lines, *axes.collections, *axes.patches]:
             # Matplotlib's own search would drop a user's label that starts with an underscore.
             label = str(artist.get_label())
             if label and not label.startswith(("_child", "_nolegend")):
                 entries.setdefault(label, artist)
     if any(line.get_gid() == "printed" for axes in canvas.axes for line in axes.lines):
-        entries["hollow: as printed"] = Line2D([], [], color=INK, marker="o", **PRINTED)  # type: ignore[arg-type]
+        entries["Hollow: as printed"] = Line2D([], [], color=INK, marker="o", **PRINTED)
     rows = -(-len(entries) // columns)
     legend = canvas.legend(
         entries.values(),

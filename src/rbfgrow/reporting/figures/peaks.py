@@ -1,0 +1,207 @@
+"""Reiner's figures on the peaks function, with noise (section 3.3.1) and without (chapter 4)."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+
+from rbfgrow.datasets.synthetic import peaks_function
+from rbfgrow.reporting.figure import Canvas, Figure
+from rbfgrow.reporting.figures.plots import TARGET, count_units, legend_below, panels, spread
+from rbfgrow.reporting.figures.problem import Problem, spread_note
+from rbfgrow.reporting.figures.surfaces import HEIGHT_COLORS, mark_centers, on_grid, relief, square
+from rbfgrow.reporting.style import family_of
+from rbfgrow.reporting.table import format_number
+from rbfgrow.study.results import StudyResults
+
+HEIGHT = 0.85  # the function lies within plus or minus this
+# No level at 0, where the function is flat and any small error would draw a contour.
+LEVELS = np.linspace(-0.75, 0.75, 11)[:-1] + 0.075
+INCREMENTAL_ELMS = ("I-ELM", "CI-ELM", "EI-ELM")
+
+
+def make(results: StudyResults) -> Iterator[Figure]:
+    """Figures 3.3-1, 3.3-2, 4.1-1 and 4.3-3 to 4.3-7."""
+    noisy = Problem(results, "peaks_noisy", "peaks_noisy")
+    clean = Problem(results, "peaks", "peaks")
+    starts = Problem(results, "iso_starts", "peaks")
+    elms = [clean.variants(family) for family in INCREMENTAL_ELMS]
+    settings = [name for row in zip(*elms, strict=False) for name in row]
+
+    yield Figure("reiner_fig_3.3-1", partial(_target, noisy))
+    yield Figure("reiner_fig_3.3-2", partial(_noisy_errors, noisy), height=3.1)
+    yield Figure("reiner_fig_4.1-1", partial(_starts, starts))
+    yield Figure("reiner_fig_4.3-3", partial(_target, clean))
+    yield Figure("reiner_fig_4.3-4", partial(_errcor, clean), height=2.9)
+    yield Figure("reiner_fig_4.3-5", partial(_against_elm, clean), height=5.2)
+    rows = len(settings) // 3
+    yield Figure("reiner_fig_4.3-6", partial(_elms, clean, settings), height=0.4 + 2.4 * rows)
+    yield Figure("reiner_fig_4.3-7", partial(_svr, clean), height=3.4)
+
+
+def _target(problem: Problem, canvas: Canvas) -> str:
+    train, test = problem.samples
+    surface = canvas.add_subplot(1, 2, 1, projection="3d", title="(a) The function")
+    relief(surface, on_grid(peaks_function, 1, 36), HEIGHT)
+    samples = canvas.add_subplot(1, 2, 2, title="(b) Training samples")
+    dots = samples.scatter(
+        *train.X.T,
+        c=train.y,
+        s=18 if len(train.y) < 1000 else 8,
+        cmap=HEIGHT_COLORS,
+        vmin=-HEIGHT,
+        vmax=HEIGHT,
+        edgecolors="#999999",
+        linewidths=0.2,
+    )
+    square(samples, 1, 1)
+    canvas.colorbar(dots, label="z")
+    noise = np.std(train.y - peaks_function(train.X))
+    kind = f"with noise of standard deviation {noise:.3f}" if noise else "which have no noise"
+    return (
+        f"(a) Equation 3.3-1. (b) The {len(train.y)} training samples of the first trial, {kind}. "
+        f"Test errors are taken on {len(test.y)} other points, without noise."
+    )
+
+
+def _noisy_errors(problem: Problem, canvas: Canvas) -> str:
+    sweep = problem.variants("SVR")
+    growers = [name for name in problem.algorithms if name not in sweep]
+    svr = problem.cube.sel(algorithm=sweep, neurons=0)
+    pair = panels(canvas, ["Training, with noise", "Test, without noise"], sharey=True)
+    for axes, measure in zip(pair, ["train_rmse", "test_rmse"], strict=True):
+        problem.plot(axes, growers, measure)
+        spread(axes, svr.n_units, svr[measure], problem.look(sweep[0]), "SVR, a point for each C")
+        axes.set(xscale="log", xlabel="Hidden units or support vectors")
+        axes.tick_params(labelleft=True)
+    legend_below(canvas)
+
+    errors = problem.curve("NME-ELM").test_rmse.mean("seed")
+    costs = [problem.parameters(name)["C"] for name in sweep]
+    best = svr.mean("seed").sortby("test_rmse").isel(algorithm=0)
+    return (
+        f"{spread_note([problem])} NME-ELM's test error is lowest, "
+        f"{format_number(float(errors.min()))}, at {int(errors.idxmin())} units"
+        f"{problem.as_printed('NME-ELM', 0, 'best_units')}. SVR's C runs from {min(costs):g} to "
+        f"{max(costs):g}; its lowest test error is {format_number(float(best.test_rmse))}, with "
+        f"{float(best.n_units):.0f} support vectors."
+    )
+
+
+def _starts(problem: Problem, canvas: Canvas) -> str:
+    units = problem.largest("ISO")
+    titles = ["During training", "At the end"]
+    during, end = panels(canvas, titles, sharey=True, width_ratios=[3, 1])
+    sentences = []
+    for position, algorithm in enumerate(["ISO", "ErrCor"]):
+        look, trials = problem.look(algorithm), problem.curve(algorithm).sel(neurons=units)
+        many = algorithm == "ISO"
+        for seed in trials.seed.values if many else [problem.seed]:
+            history = problem.stored(algorithm, units, seed)["rmse_history_"]
+            label = "ISO, each random start" if many else "ErrCor, the first trial"
+            style = {"linewidth": 0.6, "alpha": 0.6} if many else {"linewidth": 1.4}
+            during.plot(history, color=look.color, label=label, **style)  # type: ignore[arg-type]
+        errors = trials.train_rmse.values
+        sideways = position + np.linspace(-0.25, 0.25, len(errors))
+        end.plot(sideways, errors, look.marker, color=look.color)
+        low, middle, high = map(format_number, np.nanpercentile(errors, [0, 50, 100]))
+        sentences.append(f"{algorithm} ends between {low} and {high}, with a median of {middle}.")
+        if diverged := np.isnan(errors).sum():
+            sentences.append(f"It diverged in {diverged} trials.")
+    during.set(yscale="log", xlabel="Iteration", ylabel="Training RMSE")
+    end.set_xticks([0, 1], ["ISO", "ErrCor"])
+    end.set(xlim=(-0.5, 1.5), xlabel="Algorithm")
+    end.grid(False, axis="x")
+    legend_below(canvas)
+    return (
+        f"(a) ISO trains {units} units at once. ErrCor grows to {units}, and its error jumps as "
+        f"each untrained unit enters. (b) All {len(errors)} trials; each has its own training "
+        f"sample, which is all that varies for ErrCor. {' '.join(sentences)}"
+    )
+
+
+def _errcor(problem: Problem, canvas: Canvas) -> str:
+    sizes = (5, 10, 20)
+    maps = panels(canvas, [count_units(units) for units in sizes], sharey=True)
+    sentences = []
+    for axes, units in zip(maps, sizes, strict=True):
+        _contours(axes, problem, "ErrCor", units)
+        outside = mark_centers(axes, problem.network("ErrCor", units), 1, "Centre")
+        sentences.append(
+            f"With {units} units the test RMSE is {problem.quote('ErrCor', units, 'test_rmse')}"
+            + (f"; centres outside the square: {outside}." if outside else ".")
+        )
+    legend_below(canvas)
+    errors = problem.curve("ErrCor").test_rmse.sel(neurons=sizes[-1])
+    return (
+        f"The first trial's network as it grows. {' '.join(sentences)} The median of "
+        f"{errors.size} trials at {sizes[-1]} units is {format_number(float(errors.median()))}."
+    )
+
+
+def _against_elm(problem: Problem, canvas: Canvas) -> str:
+    sizes = {"ErrCor": 10, "ELM": problem.largest("ELM")}
+    truth = on_grid(peaks_function, 1, 150)[2]
+    errors, quotes = {}, []
+    for column, (algorithm, units) in enumerate(sizes.items()):
+        network = problem.network(algorithm, units)
+        title = f"({'ab'[column]}) {algorithm}, {units} units"
+        surface = canvas.add_subplot(2, 2, column + 1, projection="3d", title=title)
+        relief(surface, on_grid(network.predict, 1, 36), HEIGHT)
+        errors[algorithm] = np.abs(on_grid(network.predict, 1, 150)[2] - truth)
+        quotes.append(f"{problem.quote(algorithm, units, 'test_rmse')} for {algorithm}")
+
+    top = 10 ** np.ceil(np.log10(max(error.max() for error in errors.values())))
+    for column, (algorithm, error) in enumerate(errors.items()):
+        axes = canvas.add_subplot(2, 2, column + 3, title=f"({'cd'[column]}) {algorithm}'s error")
+        norm = LogNorm(top / 1e4, top, clip=True)
+        picture = axes.imshow(
+            error, norm=norm, extent=(-1, 1, -1, 1), origin="lower", interpolation="none"
+        )
+        square(axes, 1, 1)
+    canvas.colorbar(picture, label="Absolute error", extend="min")
+    return (
+        "(a, b) The outputs of the first trial. (c, d) Their distance from the function, on one "
+        f"scale. The test RMSE is {' and '.join(quotes)}. This ELM solves for all its output "
+        "weights at once; the incremental ones are in Figure 4.3-6."
+    )
+
+
+def _elms(problem: Problem, algorithms: Sequence[str], canvas: Canvas) -> str:
+    units = problem.largest(algorithms[0])
+    maps = panels(canvas, list(map(problem.label, algorithms)), 3, sharex=True, sharey=True)
+    for axes, algorithm in zip(maps, algorithms, strict=True):
+        _contours(axes, problem, algorithm, units)
+    legend_below(canvas)
+    quotes = [
+        f"({letter}) {problem.quote(algorithm, units, 'test_rmse')}"
+        for letter, algorithm in zip("abcdefghi", algorithms, strict=False)
+    ]
+    return f"The first trial's networks of {units} random units. Test RMSE: {', '.join(quotes)}."
+
+
+def _svr(problem: Problem, canvas: Canvas) -> str:
+    algorithms = problem.variants("SVR")
+    maps = panels(canvas, list(map(problem.label, algorithms)), sharey=True)
+    sentences = []
+    for axes, letter, algorithm in zip(maps, "abcd", algorithms, strict=False):
+        _contours(axes, problem, algorithm, 0)
+        mark_centers(axes, problem.network(algorithm), 1, "Support vector")
+        sentences.append(f"({letter}) {problem.describe_svr(algorithm, 'test_rmse')}")
+    legend_below(canvas)
+    return f"The first trial. {' '.join(sentences)}"
+
+
+def _contours(axes: Axes, problem: Problem, algorithm: str, units: int) -> None:
+    """The network's contours over the function's, dashed below zero."""
+    color = problem.look(algorithm).color
+    fitted = on_grid(problem.network(algorithm, units).predict, 1, 70)
+    target = {"colors": TARGET["color"], "linewidths": 2.2, "linestyles": "-"}
+    axes.contour(*on_grid(peaks_function, 1, 70), LEVELS, **target)
+    axes.contour(*fitted, LEVELS, colors=color, linewidths=0.8)
+    axes.plot([], [], label="Target", **TARGET)
+    axes.plot([], [], color=color, label=f"{family_of(algorithm)} (dashed below 0)")
+    square(axes, 1, 1)
+    axes.label_outer()

@@ -1,0 +1,50 @@
+import matplotlib as mpl
+import pytest
+from PIL import Image
+
+from rbfgrow.reporting.figure import Figure
+from rbfgrow.reporting.text_file import TextFile
+
+
+def draw(canvas):
+    axes = canvas.subplots()
+    axes.semilogy([1, 2], [1e-6, 1], color="#D55E00", linewidth=4)
+    axes.set_title(r"cost in $ \nosuchcommand{ $")  # as mathtext, this would raise
+    return "a <b> & c"
+
+
+def contents(folder):
+    return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("figure")
+    Figure("fig_1.2", draw, height=1.5, width=2).write(folder, "Title")
+    return folder
+
+
+def test_a_figure_is_a_png_a_pdf_and_an_escaped_caption(folder):
+    files = contents(folder)
+    assert set(files) == {"figures/fig_1.2.png", "figures/fig_1.2.pdf", "parts/fig_1.2.html"}
+    assert files["parts/fig_1.2.html"] == b"<p>a &lt;b&gt; &amp; c</p>\n"
+    assert b"/FontFile2" in files["figures/fig_1.2.pdf"]
+    assert b"CreationDate" not in files["figures/fig_1.2.pdf"]
+
+
+def test_the_palette_keeps_white_paper_and_the_lines_colour(folder):
+    with Image.open(folder / "figures/fig_1.2.png") as picture:
+        commonest = sorted(picture.convert("RGB").getcolors(), reverse=True)[:2]
+    assert [color for _, color in commonest] == [(255, 255, 255), (0xD5, 0x5E, 0)]
+
+
+def test_a_users_matplotlib_settings_neither_matter_nor_change(folder, tmp_path):
+    with mpl.rc_context({"axes.facecolor": "red", "font.size": 20, "text.usetex": True}):
+        Figure("fig_1.2", draw, height=1.5, width=2).write(tmp_path, "Title")
+        assert mpl.rcParams["font.size"] == 20 and mpl.rcParams["text.parse_math"]
+    assert contents(tmp_path) == contents(folder)
+
+
+def test_a_text_file_is_written_as_given(tmp_path):
+    TextFile("more/ledger.csv", "µ,b\r\n").write(tmp_path, "")
+    assert contents(tmp_path) == {"more/ledger.csv": "µ,b\r\n".encode()}
