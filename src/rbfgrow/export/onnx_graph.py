@@ -34,7 +34,7 @@ class _Graph:
 
     def constant(self, values: ArrayLike, dtype: type | None = None) -> str:
         name = f"constant{len(self.constants)}"
-        array = np.asarray(values, dtype or self.real)
+        array: np.ndarray = np.asarray(values, dtype or self.real)
         self.constants.append(self.onnx.numpy_helper.from_array(array, name))
         return name
 

@@ -83,7 +83,7 @@ def load(path: str | os.PathLike[str]) -> Any:
 
 def _named_arrays(network: Any) -> dict[str, np.ndarray]:
     """The final network's arrays, under names by which any NetCDF reader can find them."""
-    named = {}
+    named: dict[str, Any] = {}
     for field, value in getattr(network, "__dict__", {}).items():
         if isinstance(value, tuple):
             named |= {f"{field}_{layer}": array for layer, array in enumerate(value)}
