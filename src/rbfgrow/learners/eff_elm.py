@@ -70,6 +70,6 @@ class EffELM(NetworkRegressor):
         inputs, targets = self._check_training_data(X, y)
         first_seen = np.sort(np.unique(inputs, axis=0, return_index=True)[1])
         layer = _steps_at(inputs[first_seen[: self.n_units]])
-        weights: Array = np.linalg.lstsq(layer.hidden(inputs), targets)[0]
+        weights = np.linalg.lstsq(layer.hidden(inputs), targets)[0].astype(np.float64)
         self.network_ = replace(layer, weights=weights)
         return self

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from rbfgrow.learners.base import NetworkRegressor
 from rbfgrow.learners.checks import check_count
 from rbfgrow.learners.layers import RandomNodesMixin
-from rbfgrow.networks.base import Array
 
 
 class ELM(RandomNodesMixin, NetworkRegressor):
@@ -50,6 +49,6 @@ class ELM(RandomNodesMixin, NetworkRegressor):
         self._check_node_parameters()
         inputs, targets = self._check_training_data(X, y)
         layer = self._random_nodes(inputs).draw(self.n_units)
-        weights: Array = np.linalg.lstsq(layer.hidden(inputs), targets)[0]  # eq. 2.4-13
+        weights = np.linalg.lstsq(layer.hidden(inputs), targets)[0].astype(np.float64)  # eq. 2.4-13
         self.network_ = replace(layer, weights=weights)
         return self
