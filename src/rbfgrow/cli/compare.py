@@ -167,10 +167,15 @@ def _run_snakemake(folder: Path, cores: int) -> None:
             log.write(snakemake.communicate()[0])
             raise
     if snakemake.returncode:
-        raise InputError(f"The workflow failed: {_cause(lines)}\nIts full output is in {log_path}.")
+        cause = _cause(lines, folder)
+        raise InputError(f"The workflow failed: {cause}\nIts full output is in {log_path}.")
 
 
-def _cause(lines: list[str]) -> str:
-    """The first line that states an error, other than Snakemake's report that a job failed."""
-    stated = re.compile(r"(?!CalledProcess|Rule|Workflow)[\w.]*(Error|Exception): |Error: ")
-    return next((line for line in lines if stated.match(line)), "\n".join(lines[-5:]))
+def _cause(lines: list[str], folder: Path) -> str:
+    """The end of the first failed job's log, or else of Snakemake's own output."""
+    for line in lines:
+        named = re.match(r"\s+log: (.+) \(check log", line)
+        if named and (log := folder / named[1]).is_file():
+            ending = log.read_text(encoding="utf-8", errors="replace").strip().splitlines()[-1:]
+            return re.sub(r"^[\w.]+: ", "", "".join(ending)) or "a job was killed."
+    return "\n".join(lines[-5:])

@@ -45,7 +45,9 @@ class HeldOut:
 def held_out_folds(problem: Problem, seed: int) -> list[np.ndarray]:
     """Masks of rows to hold out. Copies of a row stay together, or recall would pass for skill."""
     codes = np.column_stack([values.codes for values in (*problem.inputs, *problem.targets)])
-    group = np.unique(np.nan_to_num(codes, nan=np.inf), axis=0, return_inverse=True)[1].ravel()
+    codes = np.nan_to_num(codes, nan=np.inf)
+    _, first_row, group = np.unique(codes, axis=0, return_index=True, return_inverse=True)
+    group = first_row.argsort().argsort()[group.ravel()]  # whatever the order of the columns
     if 4 * (group.max() + 1) < problem.n_rows or group.max() < N_FOLDS:
         # So few distinct rows are the table's nature, and new rows will repeat them too.
         group = np.arange(problem.n_rows)

@@ -97,16 +97,18 @@ def find_layout(head: list[Row], options: ReadOptions, expected: Collection[str]
     elif not shape.value_columns:
         top = spanning[0]
         if _recurs(head[top], head[top + 1 :]):
-            return _without_header(head, top, shape)
+            return _without_header(head, top, shape, keys)
     elif wordy := [i for i in above if shape.words(head[i])]:
         top = _choose_header(head, wordy, shape)
     elif data and _counts_columns(head[data[0]], shape):
         top = data[0]
     else:
-        return _without_header(head, spanning[0], shape)
+        return _without_header(head, spanning[0], shape, keys)
 
     for row in head[top + 1 : top + 2]:
-        if shape.words(row) > 1 and not shape.values(row):
+        if shape.n_used > 1 and not "".join(row.cells).strip("-=:"):  # a rule under the header
+            return Layout(head[top].cells, top, top + 2, shape.width)
+        if shape.words(row) and not shape.values(row) and len(shape.value_columns) > 1:
             raise InputError(
                 f"row {row.number}, below the header, has words ({listed(row.cells, 4)}) where the "
                 f"other rows have numbers. If they are units, pass --ignore-rows {row.number}."
@@ -152,7 +154,7 @@ def _counts_columns(row: Row, shape: _Shape) -> bool:
     return shape.n_used > 2 and cells == [str(j) for j in range(len(cells))]
 
 
-def _without_header(head: list[Row], start: int, shape: _Shape) -> Layout:
+def _without_header(head: list[Row], start: int, shape: _Shape, keys: set[str]) -> Layout:
     # A first row of data may be mostly empty.
     while start and len(head[start - 1].cells) == shape.width and shape.values(head[start - 1]):
         start -= 1
@@ -163,7 +165,8 @@ def _without_header(head: list[Row], start: int, shape: _Shape) -> Layout:
         split_number = shape.width == 2 and all(
             "".join(row.cells).lstrip("-").isdigit() for row in head[start:]
         )
-        if touches and (_filled(above) > 1 or split_number):
+        has_names = not keys.isdisjoint(re.split(r"[\s,;|]+", name_key(" ".join(above.cells))))
+        if touches and (_filled(above) > 1 or split_number or has_names):
             raise InputError(
                 f"row {above.number} has {counted(_filled(above), 'name')} "
                 f"({listed(above.cells, 4)}), but the rows below have "

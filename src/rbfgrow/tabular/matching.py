@@ -55,7 +55,9 @@ def match_codes(table: Table, encoding: Encoding) -> tuple[Array, list[str]]:
         name, fill = shown(column.name), describe_code(column, column.fill)
         empty = np.isnan(values.codes)
         if empty.any():
-            cautions.append(f"{name} is empty in {_rows(table, empty)}; filled with {fill}.")
+            # An estimator saved from Python knows no value to fill with.
+            effect = "the prediction is nan" if np.isnan(column.fill) else f"filled with {fill}"
+            cautions.append(f"{name} is empty in {_rows(table, empty)}; {effect}.")
         if (unseen := np.isnan(codes) & ~empty).any():
             texts = [values.categories[int(code)] for code in np.unique(values.codes[unseen])]
             cautions.append(

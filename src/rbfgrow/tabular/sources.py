@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from rbfgrow.errors import InputError
+from rbfgrow.tabular.notation import NUMBER
 from rbfgrow.tabular.options import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, ReadOptions
 from rbfgrow.tabular.wording import listed, shown
 
@@ -81,7 +82,7 @@ def detect_delimiter(path: Path, options: ReadOptions) -> str:
     frequent = [mark for mark in ",;\t| " if 2 * _lines_with(mark, sample) > n_lines]
     if len(frequent) < 2:
         return frequent[0] if frequent else ","
-    if set(frequent) == {"\t", " "} and re.search(r"(?m)(^|\s)[-+.\d]+ [-+.\d]+(\s|$)", sample):
+    if set(frequent) <= set(" \t,") and " " in frequent and _spaced_numbers(sample):
         return " "
     # Quotes and escapes are fixed by the CSV standard, so only the delimiter is left to detect.
     dialect = clevercsv.Detector().detect(
@@ -94,6 +95,14 @@ def detect_delimiter(path: Path, options: ReadOptions) -> str:
     return str(dialect.delimiter)
 
 
+def _spaced_numbers(sample: str) -> bool:
+    """Whether spaces set numbers apart, beside tabs or decimal commas, in rows of one length."""
+    lines = sample.split("\n")
+    body = lines[len(lines) // 2 :]
+    pair = re.compile(rf"(?:^|\s){NUMBER} {NUMBER}(?:\s|$)")
+    return len({len(line.split()) for line in body}) == 1 and all(map(pair.search, body))
+
+
 def _lines_with(mark: str, sample: str) -> int:
     return sum(mark in line for line in sample.split("\n"))
 
@@ -102,7 +111,7 @@ def text_rows(path: Path, options: ReadOptions, delimiter: str) -> Iterator[Row]
     """Rows of a delimited text file."""
     lines: Iterable[str] = _lines(path, options)
     if delimiter == " ":
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+        lines = (line.replace("\t", " ").replace("\xa0", " ").strip() + "\n" for line in lines)
     # Spaces after a closing quote are padding, which the strict parser would refuse.
     padding = re.compile(rf'" +(?={re.escape(delimiter)}|$)')
     if delimiter != " ":

@@ -21,7 +21,6 @@ Mask = NDArray[np.bool_]
 
 # Squares of larger values overflow.
 _LARGEST = 1e150
-_YES_OR_NO = {"true", "false", "yes", "no"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,21 +152,24 @@ class Parser:
         return f"{text} in row {self.table.row_numbers[i]} of column {name}"
 
     def _refuse(self, j: int, bad: Mask, fault: str, cure: str) -> None:
-        if bad.any():
-            text = shown(self.table.columns[j][int(bad.argmax())].as_py())
-            others = f" ({bad.sum():,} such cells in all)" if bad.sum() > 1 else ""
-            raise self.table.error(
-                f"{self._cell(j, bad)} {fault}{others}. Correct it, or pass --missing {text} to "
-                f"read it as an empty cell.{cure}"
-            )
+        if not bad.any():
+            return
+        texts = self.table.columns[j].filter(bad).unique().to_pylist()
+        others = f" ({bad.sum():,} such cells in all)" if bad.sum() > 1 else ""
+        advice = "Rewrite them plainly, without units or other signs."
+        if len(texts) <= 3:
+            flags = " ".join(f"--missing {shown(text)}" for text in texts)
+            advice = f"Correct it, or pass {flags} to read it as an empty cell."
+        raise self.table.error(f"{self._cell(j, bad)} {fault}{others}. {advice}{cure}")
 
     def _decimal_mark(self, j: int, cells: pa.Array, filled: Mask, fits: dict[str, Mask]) -> str:
         """The column's own evidence decides, then that of the other columns."""
         only = {".": filled & ~fits[","], ",": filled & ~fits["."]}
         asked = self.table.options.decimal
         has_comma = filled & _mask(pc.match_substring(cells, ","))
-        if self.table.delimiter is None and not has_comma.any():
-            return "."  # These were stored as numbers.
+        stored_as_numbers = self.table.delimiter is None and not has_comma.any()
+        if stored_as_numbers and (only["."].any() or "," not in self._file_decimal):
+            return "."
         if asked:
             return asked
         if only["."].any() and only[","].any():
@@ -182,7 +184,7 @@ class Parser:
         if not doubtful.any():
             return "."
         delimiter, others = self.table.delimiter, self._file_decimal
-        if others == "," and (has_comma.any() or delimiter != ","):
+        if others == "," and (has_comma.any() or delimiter not in (",", None)):
             return ","
         if others == "." and delimiter is not None:
             return "."
@@ -260,13 +262,18 @@ def _days(cells: pa.Array, form: str | None = None) -> Array:
 
 
 def _unify(texts: list[str], counts: list[int]) -> list[str]:
-    """Read 3.0 as 3, and TRUE and true as the commoner of the two."""
+    """Read 3.0 as 3, and Steel, STEEL and steel as the commonest of them."""
     texts = [re.sub(r"^(-?\d+)[.,]0$", r"\1", text) for text in texts]
-    if not {text.lower() for text in texts} <= _YES_OR_NO:
-        return texts
     rarest_first = reversed(Counter(dict(zip(texts, counts, strict=True))).most_common())
-    spelling = {text.lower(): text for text, _ in rarest_first}
-    return [spelling[text.lower()] for text in texts]
+    spelling = {_word_key(text): text for text, _ in rarest_first}
+    return [spelling[_word_key(text)] for text in texts]
+
+
+def _word_key(text: str) -> str:
+    """Case carries meaning in short codes and units: Aa is not AA, nor mPa MPa."""
+    is_word = len(text) > 2 or text.lower() == "no"
+    usual = text in (text.lower(), text.upper(), text.title(), text.capitalize())
+    return notation.name_key(text) if is_word and usual else text
 
 
 def _natural_order(text: str) -> tuple[float, str, str]:

@@ -1,0 +1,213 @@
+import io
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.image import imread
+from support.cli import castings, refusal, run
+
+import rbfgrow
+from rbfgrow.cli.held_out import held_out_folds
+from rbfgrow.datasets.user_table import read_problem
+
+FRAME = castings(300)
+QUICK = ("--algorithm", "errcor", "--units", 3, "--param", "max_iter=10")
+REGRESSORS = [name for name in rbfgrow.__all__ if name[0].isupper() and "Classifier" not in name]
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained")
+    FRAME.to_csv(folder / "t.csv", index=False)
+    run("fit", folder / "t.csv", "--target", "strength", "-o", folder / "m.nc", *QUICK)
+    return folder / "m.nc"
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_with_the_table(tmp_path, monkeypatch, trained):
+    monkeypatch.chdir(tmp_path)
+    FRAME.to_csv("t.csv", index=False)
+    Path("m.nc").write_bytes(trained.read_bytes())
+
+
+def predicted(frame, model="m.nc", **saving):
+    frame.to_csv("new.csv", index=False, **saving)
+    result = run("predict", model, "new.csv")
+    return pd.read_csv(io.StringIO(result.stdout)), result.stderr
+
+
+def reported(output, name):
+    return float(re.search(rf"^  {name} +([\d.]+)", output, re.MULTILINE)[1])
+
+
+def test_the_default_fit_reports_an_error_that_new_rows_bear_out():
+    gaps = FRAME.assign(id=[f"S{k}" for k in range(300)])
+    gaps.loc[[3, 4], "strength"] = gaps.loc[7, "carbon"] = np.nan
+    gaps.to_csv("t.csv", index=False)
+    output = run("fit", "t.csv", "-t", "STRENGTH", "-o", "m.nc", "--plot").stdout
+    for fact in ("298 rows", "1 empty cell filled", "Dropped 2 rows", "Left out 'id'", " date "):
+        assert fact in output
+    assert f"has {rbfgrow.load('m.nc').estimator.n_units_} unit" in output
+    assert imread("m.png").shape[1] > 1.5 * imread("m.png").shape[0]  # two panels
+
+    fresh, _ = predicted(castings(500, seed=1001))
+    actual = np.sqrt(np.mean((fresh.prediction - fresh.strength) ** 2))
+    assert 0.6 < reported(output, "CompactRBF") / actual < 1.6
+    assert reported(output, "linear fit") > 10 * actual
+    assert reported(output, "mean") == pytest.approx(FRAME.strength.std(), rel=0.2)
+
+
+def test_memorising_noise_earns_nothing_even_when_rows_are_repeated():
+    noise = pd.DataFrame(np.random.default_rng(1000).normal(size=(80, 4)), columns=list("abcy"))
+    pd.concat([noise, noise]).to_csv("t.csv", index=False)
+    output = run("fit", "t.csv", "-t", "y", "--algorithm", "ols", "--units", 60).stdout
+    assert reported(output, "OrthogonalLeastSquares") > reported(output, "mean")
+    assert "linear fit does at least as well" in output
+    folds = held_out_folds(read_problem({"table": "t.csv", "target": "y"}), 0)
+    assert (np.sum(folds, axis=0) == 1).all()
+
+
+@pytest.mark.parametrize("name", REGRESSORS)
+def test_every_algorithm_fits_and_predicts(name):
+    known = getattr(rbfgrow, name)().get_params()
+    size = ["--max-units", 6] if "max_units" in known else ["--units", 6] * ("n_units" in known)
+    effort = ["--param", "max_iter=3"] * ("max_iter" in known)
+    run("fit", "t.csv", "-t", "5", "-o", "m.nc", "--algorithm", name.lower(), *size, *effort)
+    assert type(rbfgrow.load("m.nc").estimator).__name__ == name
+    assert np.isfinite(predicted(FRAME[:5])[0].prediction).all()
+
+
+@pytest.mark.parametrize("labels", [["weak", "=strong"], ["weak", "fair", "strong"]])
+def test_labels_mean_classification(labels):
+    frame = FRAME[["temp"]].assign(strength=pd.qcut(FRAME.temp, len(labels), labels=labels))
+    frame.to_csv("t.csv", index=False)
+    flags = ("--algorithm", "Err-Cor", "--max-units", 3, "--plot", "p.svg")
+    output = run("fit", "t.csv", "-t", "strength", "-o", "m.nc", *flags).stdout
+    assert reported(output, "ErrCor") > reported(output, "commonest class") + 20
+    answers, _ = predicted(frame)
+    assert (answers.prediction == answers.strength).mean() > 0.85
+    assert not answers.prediction.str.startswith("=").any()
+
+
+def test_several_targets_and_hostile_names():
+    frame = FRAME.rename(columns={"alloy": "=1+1", "carbon": "*/ $x^$", "strength": "<script>"})
+    frame.to_csv("t.csv", index=False)
+    targets = ("-t", "<script>", "-t", "*/ $x^$")
+    run("fit", "t.csv", *targets, "--drop", "poured", "-o", "m.nc", "--plot", "p.pdf", *QUICK)
+    answers, _ = predicted(frame[["=1+1", "temp"]])
+    assert list(answers) == ["'=1+1", "temp", "prediction_<script>", "prediction_*/ $x^$"]
+    assert answers["prediction_<script>"].corr(FRAME.strength) > 0.9
+
+
+def test_prediction_does_not_depend_on_the_form_of_the_table():
+    rows = FRAME[:20]
+    clean, warnings = predicted(rows)
+    assert warnings == ""
+    pd.testing.assert_frame_equal(clean.drop(columns="prediction"), rows, check_dtype=False)
+    pd.testing.assert_frame_equal(predicted(rows, sep=";", decimal=",")[0], clean)
+    for frame, saving in [
+        (rows.iloc[:, ::-1].rename(columns=str.upper), {}),
+        (rows.assign(prediction=0, note="anything"), {"sep": "\t"}),
+        (rows, {"header": False}),
+        (rows.drop(columns="strength"), {"header": False}),
+    ]:
+        np.testing.assert_array_equal(predicted(frame, **saving)[0].prediction, clean.prediction)
+    assert predicted(rows[:1])[0].prediction[0] == pytest.approx(clean.prediction[0])
+
+
+def test_doubtful_rows_are_kept_and_warned_about():
+    rows = FRAME[:4].copy()
+    rows.loc[0, "temp"], rows.loc[1, "alloy"], rows.loc[2, "carbon"] = 5000, "tin", np.nan
+    answers, warnings = predicted(rows)
+    assert len(answers) == 4
+    assert np.isfinite(answers.prediction).all()
+    assert re.search(r"'temp' is outside the training range .* in row 2", warnings)
+    assert re.search(r"unseen in training \('tin'\) in row 3", warnings)
+    assert "'carbon' is empty in row 4" in warnings
+
+
+def test_a_model_saved_from_python_predicts_and_exports():
+    inputs = FRAME[["temp", "carbon"]]
+    model = rbfgrow.ELM(5, random_state=0).fit(inputs / 1000, FRAME.strength)
+    rbfgrow.save(model, "m.nc")
+    np.testing.assert_allclose(predicted(inputs / 1000)[0].prediction, model.predict(inputs / 1000))
+    run("export", "m.nc", "-o", "m.c", "--name", "cast", "--float")
+    assert "void cast_predict(const float *x, float *y)" in Path("m.h").read_text()
+
+
+def test_onnx_export_and_csv_file():
+    onnx = pytest.importorskip("onnx")
+    run("export", "m.nc", "-o", "m.onnx")
+    onnx.checker.check_model("m.onnx")
+    run("predict", "m.nc", "t.csv", "-o", "out.csv")
+    assert Path("out.csv").read_text() == run("predict", "m.nc", "t.csv").stdout
+
+
+MISTAKES = {
+    "fit t.csv": "--target",
+    "fit absent.csv -t y": "absent.csv: there is no such file",
+    "fit . -t y": "folder",
+    "fit m.nc -t y": "not read as tables",
+    "fit t.csv -t strenght": "Did you mean 'strength'",
+    "fit t.csv -t temp,carbon": "Repeat --target",
+    "fit t.csv -t poured": "holds dates",
+    "fit t.csv -t alloy -t temp": "only --target",
+    "fit t.csv -t alloy --task regression": "not a number",
+    "fit t.csv -t temp --task classification": "different labels",
+    "fit t.csv -t temp --drop temp": "both --target and --drop",
+    "fit t.csv -t temp --drop colour": "--drop names 'colour'",
+    "fit t.csv -t 5 --drop 1 --drop 2 --drop 3 --drop 4": "no column is left",
+    "fit t.csv -t temp --ignore-rows 5-999": "at least 10",
+    "fit t.csv -t temp --ignore-rows first": "row numbers",
+    "fit t.csv -t temp --delimiter ;": "--delimiter",
+    "fit t.csv -t temp --delimiter ;;": "one character",
+    "fit t.csv -t temp --encoding klingon": "unknown",
+    "fit t.csv -t temp --date-format dd/mm/yyyy": "not valid",
+    "fit t.csv -t temp --date-format %Q": "not valid",
+    "fit t.csv -t temp --sheet one": "--sheet",
+    "fit t.csv -t temp -o t.csv": "overwrite the input",
+    "fit t.csv -t temp -o model.c": "rbfgrow export",
+    "fit t.csv -t temp -o absent/m.nc": "no folder absent",
+    "fit t.csv -t temp -o .": "is a folder",
+    "fit t.csv -t temp --plot p.doc": ".png",
+    "fit t.csv -t temp --algorithm erkor": "Did you mean ErrCor",
+    "fit t.csv -t temp --algorithm elm --max-units 3": "Use --units",
+    "fit t.csv -t temp --algorithm drnn --units 3": "takes no --units",
+    "fit t.csv -t temp --algorithm elm --units 3 --max-units 4": "only one",
+    "fit t.csv -t temp --algorithm elm --param size=3": "n_units",
+    "fit t.csv -t temp --algorithm elm --param n_units=many": "n_units",
+    "fit t.csv -t temp --algorithm elm --param impact=[": "cannot be read",
+    "fit t.csv -t temp --units 0": "--units",
+    "predict t.csv m.nc": "model comes first",
+    "predict t.csv t.csv": "t.csv",
+    "predict absent.nc t.csv": "absent.nc",
+    "predict m.nc short.csv": "missing column 'alloy'",
+    "predict m.nc short.csv --ignore-rows 1": "no header and 3 columns",
+    "predict m.nc t.csv -o t.csv": "overwrite the input",
+    "predict m.nc t.csv -o out.xlsx": "CSV",
+    "export m.nc -o m.py": ".c or .onnx",
+    "export m.nc -o m.c --name 9lives": "9lives",
+    "export t.csv -o m.c": "t.csv",
+    "compare t.csv -t colour -o study": "--target names 'colour'",
+    "compare t.csv -t temp -o study --algorithm Boostin": "Did you mean Boosting",
+    "compare t.csv -t temp -o t.csv": "overwritten",
+    "init t.csv/study": "overwritten",
+    "train t.csv": "train",
+}
+
+
+@pytest.mark.parametrize("command", MISTAKES)
+def test_a_mistake_gets_one_message_and_changes_no_file(command):
+    FRAME[["poured", "temp", "carbon"]].to_csv("short.csv", index=False)
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert MISTAKES[command] in refusal(*command.split())
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_help_imports_no_numerical_library():
+    code = "import sys, rbfgrow.cli; sys.exit('numpy' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
