@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from rbfgrow.learners.base import rmse
-from rbfgrow.learners.checks import check_choice, check_count, check_number
+from rbfgrow.learners.checks import check_choice, check_count, check_flag, check_number
 from rbfgrow.learners.growth import BatchGrower
 from rbfgrow.learners.iso import train
 from rbfgrow.networks.base import Array
@@ -83,6 +83,7 @@ class ErrCor(BatchGrower):
         check_number("tol", self.tol, allow_zero=True)
         check_choice("radial", self.radial, RADIALS)
         check_number("damping", self.damping)
+        check_flag("restart_stalled", self.restart_stalled)
 
     def _grow(self, X: Array, Y: Array) -> Iterator[tuple[RBFNetwork, float]]:
         # Step 1. The output counts as 0, though the bias starts at 1, as in the appendix.

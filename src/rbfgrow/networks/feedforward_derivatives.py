@@ -49,7 +49,7 @@ def error_hessian(network: FeedforwardNetwork, signals: Array, residuals: Array)
     Let delta_u be the error's derivative by the net input of neuron u, and let D stand for the
     gradient by all parameters. Beside J'J there are two terms:
 
-    - the bend of each tanh, whose second derivative is -2 h h', gives -2 h_u delta_u Dnet_u Dnet_u';
+    - the bend of each tanh gives -2 h_u delta_u Dnet_u Dnet_u';
     - the weight from v to u multiplies a signal that itself depends on parameters, which adds
       delta_u Dh_v to that weight's row and column.
     """
