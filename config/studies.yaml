@@ -4,6 +4,8 @@ studies:
   paper:
     title: Both papers, at their own protocols
     experiments: &both_papers
+      - parity_capacity
+      - parity_trainers
       - sine
       - peaks_noisy
       - peaks

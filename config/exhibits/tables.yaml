@@ -23,6 +23,14 @@ exhibits:
       reiner_table_13: Table 13. Network size of ErrCor and its rivals
       reiner_text_and_captions: The results quoted in the dissertation's text and captions
 
+  parity_tables:
+    maker: rbfgrow.reporting.tables.parity
+    studies: *both
+    experiments: [parity_capacity, parity_trainers]
+    tables:
+      reiner_parity_capacity: Equations 2.1-1 to 2.1-5. The parity capacity of each architecture
+      reiner_parity_trainers: Section 2.2. The trainers on parity-3
+
   ke_tables:
     maker: rbfgrow.reporting.tables.ke
     studies: *both
