@@ -18,6 +18,11 @@ include: "workflow/rules/data.smk"
 include: "workflow/rules/trials.smk"
 include: "workflow/rules/reporting.smk"
 include: "workflow/rules/publishing.smk"
+include: "workflow/rules/warm_start.smk"
+
+
+onstart:
+    start_warm_process()
 
 
 rule study:

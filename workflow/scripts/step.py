@@ -9,12 +9,11 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from pkgutil import resolve_name
 
+from warm_start import delegate, serve
+
 
 def main(function: str, keywords: str, log: str) -> int:
     """Run the function with its output in the log. Only a failure's message is shown."""
-    # Set before any library loads, or each starts a thread for every core of a cluster's node.
-    for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
     # This folder's scripts must not hide a user's module, which lies in the working directory.
     here = Path(__file__).parent.resolve()
     sys.path[:] = [*(entry for entry in sys.path if Path(entry) != here), str(Path.cwd())]
@@ -33,8 +32,15 @@ def main(function: str, keywords: str, log: str) -> int:
 
 
 if __name__ == "__main__":
+    # Set before any library loads, or each starts a thread for every core of a cluster's node.
+    for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
     # Importing scikit-learn makes a million objects and no garbage; searching them is slow.
     gc.set_threshold(200_000)
-    status = main(*sys.argv[1:])
+    if sys.argv[1] == "--serve":
+        serve(int(sys.argv[2]), main)
+        sys.exit()
+    if (status := delegate(sys.argv[1:])) is None:
+        status = main(*sys.argv[1:])
     gc.freeze()
     sys.exit(status)

@@ -115,6 +115,7 @@ class Fitter:
         target = fit_scaling(train.y, method.rescale.get("target") if self.regression else None)
         X = inputs.apply(train.X)
         y = target.apply(train.y) if self.regression else train.y.astype(int)
+        np.random.seed(self.seed)  # for an estimator that draws without a `random_state`
         start = time.perf_counter()
         estimator.fit(X, y)
         return Fit(estimator, inputs, target, time.perf_counter() - start)
