@@ -18,7 +18,7 @@ def refusal(*arguments):
     """The one message of a command that must fail. Any other exception fails the test."""
     result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code != 0, result.output
-    assert result.stderr.count("Error: ") == 1, result.stderr
+    assert ("\n" + result.stderr).count("\nError: ") == 1, result.stderr
     return result.stderr.partition("Error: ")[2]
 
 

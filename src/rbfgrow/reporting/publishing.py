@@ -21,8 +21,8 @@ def publish(files: list[str], destination: str) -> None:
     size = sum(Path(file).stat().st_size for file in files)
     if size > SIZE_LIMIT:
         raise InputError(
-            f"The results take {size / 1e6:.1f} MB, above the {SIZE_LIMIT / 1e6:.0f} MB that may be "
-            "published. Store fewer networks, or draw lighter figures."
+            f"The results take {size / 1e6:.1f} MB, above the {SIZE_LIMIT / 1e6:.0f} MB that "
+            "may be published. Store fewer networks, or draw lighter figures."
         )
     target = Path(destination)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
@@ -53,15 +53,15 @@ def verify(cubes: list[str], published: str, listing: str) -> None:
                 rows.append([path.parent.parent.name, path.stem, *astuple(comparison)])
     if not counts:
         raise InputError(
-            f"Nothing to verify: {published} shares no trial with this run. Verify the quick, paper "
-            "or frontier study, or one made of their experiments."
+            f"Nothing to verify: {published} shares no trial with this run. Verify the quick, "
+            "paper or frontier study, or one made of their experiments."
         )
     columns = ["study", "experiment", *(field.name for field in fields(Comparison))]
     write_text(listing, Table("verify", columns, rows).to_csv())
 
     rule = "exactly" if all(platforms) else "within the tolerances for another CPU or library"
     tally = ", ".join(f"{counts[key]} {key}" for key in ("same", "within tolerance", "different"))
-    summary = f"Compared {counts.total()} figures {rule}: {tally}. {listing} lists all but the same."
+    summary = f"Compared {counts.total()} figures {rule}: {tally}. Differences are in {listing}."
     if different := [row for row in rows if row[-1] == "different"]:
         shown = Table("verify", columns, different[:SHOWN_DIFFERENCES]).to_markdown()
         raise InputError(f"{shown}\n{summary}")

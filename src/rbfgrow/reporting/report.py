@@ -18,6 +18,9 @@ from rbfgrow.study.results import StudyResults
 SUMMARY = "ledger"
 PAPERS = {"reiner": "Reiner (2015)", "ke": "Ke et al. (2018)"}
 
+# Shown at this share of its pixels, a page-wide figure is as wide as the text.
+SCREEN_SCALE = 0.6
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -81,7 +84,8 @@ def _part(root: Path, name: str) -> str:
 
 def _figure(root: Path, name: str, title: str) -> Entry:
     png = (root / "figures" / f"{name}.png").read_bytes()
-    size = struct.unpack(">II", png[16:24])  # width and height, in the PNG's first chunk
+    pixels = struct.unpack(">II", png[16:24])  # width and height, in the PNG's first chunk
+    size = tuple(round(SCREEN_SCALE * length) for length in pixels)
     return Entry(name, title, _part(root, name), base64.b64encode(png).decode(), size)
 
 

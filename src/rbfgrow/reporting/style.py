@@ -72,11 +72,11 @@ LOOKS = {
     "RANEKF": Look(FOREST, "p"),
     "MRAN": Look(WINE, "h"),
     "GAP": Look(TEAL, "d"),
-    "GGAP": Look(PURPLE, "X"),
-    "GGAP-GMM": Look(GREY, "*"),
-    "DRNN": Look(INK, "8"),
+    "GGAP": Look(PURPLE, "*"),
+    "GGAP-GMM": Look(GREY, "8"),
+    "DRNN": Look(INK, "s"),
     "EM-ELM": Look(OLIVE, "d"),
-    "OWLM": Look(PURPLE, "p"),
+    "OWLM": Look(SKY, "p"),
     "OWLM-GHNIL": Look(INDIGO, "h"),
     "EffELM": Look(TEAL, ">"),
     "OLS": Look(FOREST, "<"),
@@ -147,7 +147,7 @@ def label_log_axes(canvas: Canvas) -> None:
                     axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
                     axis.set_minor_locator(ticker.NullLocator())
                 elif decades < 2.8:
-                    steps = (1, 2, 3, 5) if decades < 1.2 else (1, 2, 5)
+                    steps = (1, 1.5, 2, 3, 5, 7) if decades < 1.2 else (1, 2, 5)
                     axis.set_major_locator(ticker.LogLocator(subs=steps))
             plain = low > 2e-4 and high < 1e5
             axis.set_major_formatter(lambda x, _, plain=plain: f"{x:g}" if plain else _power(x))

@@ -47,7 +47,8 @@ def compare_cubes(ours: xr.Dataset, published: xr.Dataset) -> Iterator[Compariso
     """Compare every cell that both cubes hold. On the same platform, nothing may differ."""
     exact = same_platform(ours, published)
     specs = json.loads(published.attrs["provenance"])["datasets"]
-    ours, published = xr.align(ours, published, join="inner")
+    ours, all_seeds = xr.align(ours, published, join="inner", exclude=["seed"])
+    ours, published = xr.align(ours, all_seeds, join="inner")
     asked = (ours.status.values != Status.NOT_ASKED) & (published.status.values != Status.NOT_ASKED)
     axes = [ours[dim].values.tolist() for dim in ("dataset", "algorithm", "neurons")]
     for measure in COMPARED:
@@ -57,9 +58,10 @@ def compare_cubes(ours: xr.Dataset, published: xr.Dataset) -> Iterator[Compariso
             if np.isnan(new).all() and np.isnan(old).all():
                 continue
             dataset, algorithm, neurons = (axis[i] for axis, i in zip(axes, cell, strict=True))
+            generated = "generator" in specs[dataset]
             if np.allclose(new, old, rtol=0 if exact else ROUNDING, atol=0, equal_nan=True):
                 verdict = "same"
-            elif not exact and _close(new, old, their_values[cell], "generator" in specs[dataset]):
+            elif not exact and _close(new, old, all_seeds[measure].values[cell], generated):
                 verdict = "within tolerance"
             else:
                 verdict = "different"

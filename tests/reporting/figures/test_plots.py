@@ -41,3 +41,14 @@ def test_the_legend_has_each_label_once_and_explains_hollow_markers():
     legend_below(canvas)
     texts = [text.get_text() for text in canvas.legends[0].get_texts()]
     assert texts == ["_mine", "Hollow: as printed"]
+
+
+def test_a_legend_of_long_names_stays_on_the_page():
+    canvas = Canvas(figsize=(7, 3))
+    axes = canvas.subplots()
+    for index in range(12):
+        axes.plot([], [], label=f"An algorithm with a long name {index}")
+    legend_below(canvas)
+    (legend,) = canvas.legends
+    assert len(legend.get_texts()) == 12
+    assert canvas.bbox.width / 2 < legend.get_window_extent().width <= canvas.bbox.width

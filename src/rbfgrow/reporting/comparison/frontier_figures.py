@@ -105,6 +105,6 @@ def _ranks(field: Field, canvas: Canvas) -> str:
     axes.spines.top.set_visible(True)
     axes.grid(visible=False)
     return (
-        f"Mean rank by test RMSE over {len(field.datasets)} data sets; 1 is best. A thick bar joins "
-        "methods that Nemenyi's test cannot tell apart at 5%."
+        f"Mean rank by test RMSE over {len(field.datasets)} data sets; 1 is best. A thick bar "
+        "joins methods that Nemenyi's test cannot tell apart at 5%."
     )

@@ -14,9 +14,9 @@ from rbfgrow.study.results import StudyResults
 from rbfgrow.study.statistics import mean_ranks
 
 PROTOCOL = (
-    "Inputs are scaled to [-1, 1] and the target to [0, 1] over the whole set, as in Reiner (2015); "
-    "every method but erbf and boosting then rescales on the training rows. All choices are made on "
-    "the training rows. The large sets have fewer splits, the same for every method."
+    "Errors are for a target scaled to [0, 1] over the whole set, as in Reiner (2015). Each method "
+    "does its own scaling and tuning on the training rows alone. The large sets have fewer splits, "
+    "the same for every method."
 )
 
 

@@ -65,7 +65,8 @@ def _certainty(best: Entrant, rivals: list[Entrant], tied: list[Entrant]) -> lis
     ours, theirs = shared_errors(best, rivals[0])
     lead = (
         f"{best.label} beat the runner-up, {rivals[0].label} "
-        f"({format_number(rivals[0].error.mean)}), on {np.sum(ours < theirs)} of {len(ours)} splits."
+        f"({format_number(rivals[0].error.mean)}), "
+        f"on {np.sum(ours < theirs)} of {len(ours)} splits."
     )
     if not tied:
         return [lead, "How sure: sure. Its lead over every other model is significant at 5%."]

@@ -18,7 +18,8 @@ from rbfgrow.study.results import StudyResults
 
 HEIGHT = 0.85  # the function lies within plus or minus this
 # No level at 0, where the function is flat and any small error would draw a contour.
-LEVELS = np.linspace(-0.75, 0.75, 11)[:-1] + 0.075
+LEVELS = np.linspace(-0.7, 0.7, 8)
+CONTOURS = "Contours are 0.2 apart from ±0.1, and a network's are dashed below 0."
 INCREMENTAL_ELMS = ("I-ELM", "CI-ELM", "EI-ELM")
 
 
@@ -37,15 +38,16 @@ def make(results: StudyResults) -> Iterator[Figure]:
     yield Figure("reiner_fig_4.3-4", partial(_errcor, clean), height=2.9)
     yield Figure("reiner_fig_4.3-5", partial(_against_elm, clean), height=5.2)
     rows = len(settings) // 3
-    yield Figure("reiner_fig_4.3-6", partial(_elms, clean, settings), height=0.4 + 2.4 * rows)
+    yield Figure("reiner_fig_4.3-6", partial(_elms, clean, settings), height=0.5 + 2.5 * rows)
     yield Figure("reiner_fig_4.3-7", partial(_svr, clean), height=3.4)
 
 
 def _target(problem: Problem, canvas: Canvas) -> str:
     train, test = problem.samples
-    surface = canvas.add_subplot(1, 2, 1, projection="3d", title="(a) The function")
+    surface, samples = canvas.add_subplot(1, 2, 1, projection="3d"), canvas.add_subplot(1, 2, 2)
+    surface.set_title("(a) The function")
+    samples.set_title("(b) Training samples")
     relief(surface, on_grid(peaks_function, 1, 36), HEIGHT)
-    samples = canvas.add_subplot(1, 2, 2, title="(b) Training samples")
     dots = samples.scatter(
         *train.X.T,
         c=train.y,
@@ -84,7 +86,7 @@ def _noisy_errors(problem: Problem, canvas: Canvas) -> str:
     return (
         f"{spread_note([problem])} NME-ELM's test error is lowest, "
         f"{format_number(float(errors.min()))}, at {int(errors.idxmin())} units"
-        f"{problem.as_printed('NME-ELM', 0, 'best_units')}. SVR's C runs from {min(costs):g} to "
+        f"{problem.as_printed('NME-ELM', 0, 'best_units').replace(':', ': about')}. SVR's C runs from {min(costs):g} to "
         f"{max(costs):g}; its lowest test error is {format_number(float(best.test_rmse))}, with "
         f"{float(best.n_units):.0f} support vectors."
     )
@@ -136,7 +138,7 @@ def _errcor(problem: Problem, canvas: Canvas) -> str:
     legend_below(canvas)
     errors = problem.curve("ErrCor").test_rmse.sel(neurons=sizes[-1])
     return (
-        f"The first trial's network as it grows. {' '.join(sentences)} The median of "
+        f"The first trial's network. {CONTOURS} {' '.join(sentences)} The median of "
         f"{errors.size} trials at {sizes[-1]} units is {format_number(float(errors.median()))}."
     )
 
@@ -147,21 +149,22 @@ def _against_elm(problem: Problem, canvas: Canvas) -> str:
     errors, quotes = {}, []
     for column, (algorithm, units) in enumerate(sizes.items()):
         network = problem.network(algorithm, units)
-        title = f"({'ab'[column]}) {algorithm}, {units} units"
-        surface = canvas.add_subplot(2, 2, column + 1, projection="3d", title=title)
+        surface = canvas.add_subplot(2, 2, column + 1, projection="3d")
+        surface.set_title(f"({'ab'[column]}) {algorithm}, {units} units")
         relief(surface, on_grid(network.predict, 1, 36), HEIGHT)
         errors[algorithm] = np.abs(on_grid(network.predict, 1, 150)[2] - truth)
         quotes.append(f"{problem.quote(algorithm, units, 'test_rmse')} for {algorithm}")
 
-    top = 10 ** np.ceil(np.log10(max(error.max() for error in errors.values())))
+    low, high = np.log10(np.percentile(list(errors.values()), [10, 99]))
+    norm = LogNorm(10 ** np.floor(low), 10 ** np.ceil(high), clip=True)
     for column, (algorithm, error) in enumerate(errors.items()):
-        axes = canvas.add_subplot(2, 2, column + 3, title=f"({'cd'[column]}) {algorithm}'s error")
-        norm = LogNorm(top / 1e4, top, clip=True)
+        axes = canvas.add_subplot(2, 2, column + 3)
+        axes.set_title(f"({'cd'[column]}) {algorithm}'s error")
         picture = axes.imshow(
             error, norm=norm, extent=(-1, 1, -1, 1), origin="lower", interpolation="none"
         )
         square(axes, 1, 1)
-    canvas.colorbar(picture, label="Absolute error", extend="min")
+    canvas.colorbar(picture, label="Absolute error", extend="both")
     return (
         "(a, b) The outputs of the first trial. (c, d) Their distance from the function, on one "
         f"scale. The test RMSE is {' and '.join(quotes)}. This ELM solves for all its output "
@@ -179,7 +182,10 @@ def _elms(problem: Problem, algorithms: Sequence[str], canvas: Canvas) -> str:
         f"({letter}) {problem.quote(algorithm, units, 'test_rmse')}"
         for letter, algorithm in zip("abcdefghi", algorithms, strict=False)
     ]
-    return f"The first trial's networks of {units} random units. Test RMSE: {', '.join(quotes)}."
+    return (
+        f"The first trial's networks of {units} random units. {CONTOURS} "
+        f"Test RMSE: {', '.join(quotes)}."
+    )
 
 
 def _svr(problem: Problem, canvas: Canvas) -> str:
@@ -191,17 +197,17 @@ def _svr(problem: Problem, canvas: Canvas) -> str:
         mark_centers(axes, problem.network(algorithm), 1, "Support vector")
         sentences.append(f"({letter}) {problem.describe_svr(algorithm, 'test_rmse')}")
     legend_below(canvas)
-    return f"The first trial. {' '.join(sentences)}"
+    return f"The first trial. {CONTOURS} {' '.join(sentences)}"
 
 
 def _contours(axes: Axes, problem: Problem, algorithm: str, units: int) -> None:
     """The network's contours over the function's, dashed below zero."""
     color = problem.look(algorithm).color
     fitted = on_grid(problem.network(algorithm, units).predict, 1, 70)
-    target = {"colors": TARGET["color"], "linewidths": 2.2, "linestyles": "-"}
+    target = {"colors": TARGET["color"], "linewidths": 2.6, "linestyles": "-"}
     axes.contour(*on_grid(peaks_function, 1, 70), LEVELS, **target)
-    axes.contour(*fitted, LEVELS, colors=color, linewidths=0.8)
+    axes.contour(*fitted, LEVELS, colors=color, linewidths=1.0)
     axes.plot([], [], label="Target", **TARGET)
-    axes.plot([], [], color=color, label=f"{family_of(algorithm)} (dashed below 0)")
+    axes.plot([], [], color=color, label=family_of(algorithm))
     square(axes, 1, 1)
     axes.label_outer()

@@ -1,5 +1,6 @@
 """What plots of trials share: a curve with its spread, panels, and one legend."""
 
+import textwrap
 from collections.abc import Sequence
 from string import ascii_lowercase
 from typing import Any
@@ -40,7 +41,10 @@ def panels(canvas: Canvas, titles: Sequence[str], columns: int = 0, **options: A
         axes.remove()
     lettered = 1 < len(titles) <= len(ascii_lowercase)
     for index, title in enumerate(titles):
-        grid[index].set_title(f"({ascii_lowercase[index]}) {title}" if lettered else title)
+        heading = f"({ascii_lowercase[index]}) {title}" if lettered else title
+        # A title is not made to fit by the layout; about 14 characters take an inch.
+        inches = canvas.get_figwidth() / columns
+        grid[index].set_title(textwrap.fill(heading, max(int(14 * inches), 12)))
     return grid[: len(titles)]
 
 
@@ -73,7 +77,7 @@ def mark_printed(axes: Axes, x: ArrayLike, y: ArrayLike, look: Look) -> None:
 
 
 def legend_below(canvas: Canvas, columns: int = 7) -> None:
-    """One legend for all panels, with each label once, and the key to printed values if any."""
+    """One legend for all panels, with each label once, in as many columns as fit."""
     entries: dict[str, Artist] = {}
     for axes in canvas.axes:
         for artist in [*axes.lines, *axes.collections, *axes.patches]:
@@ -83,12 +87,14 @@ def legend_below(canvas: Canvas, columns: int = 7) -> None:
                 entries.setdefault(label, artist)
     if any(line.get_gid() == "printed" for axes in canvas.axes for line in axes.lines):
         entries["Hollow: as printed"] = Line2D([], [], color=INK, marker="o", **PRINTED)
-    rows = -(-len(entries) // columns)
-    legend = canvas.legend(
-        entries.values(),
-        [" "] * len(entries),
-        loc="outside lower center",
-        ncols=-(-len(entries) // rows),
-    )
-    for text, label in zip(legend.get_texts(), entries, strict=True):
-        text.set_text(label)
+    for ncols in range(min(columns, len(entries)), 0, -1):
+        rows = -(-len(entries) // ncols)
+        if ncols > -(-len(entries) // rows):
+            continue  # fewer columns hold them in as many rows
+        blanks = [" "] * len(entries)
+        legend = canvas.legend(entries.values(), blanks, loc="outside lower center", ncols=ncols)
+        for text, label in zip(legend.get_texts(), entries, strict=True):
+            text.set_text(label)
+        if ncols == 1 or legend.get_window_extent().width <= canvas.bbox.width:
+            return
+        legend.remove()

@@ -173,11 +173,19 @@ def outputs(network: RBFNetwork, X: Array) -> Array:
 
 def spread_note(problems: Sequence[Problem], trials: str = "trials") -> str:
     """A caption's sentences on what lines and bands show, and on the trials that they leave out."""
-    status = [problem.cube.status for problem in problems]
-    seeds = max(int((flags != Status.NOT_ASKED).sum("seed").max()) for flags in status)
-    note = f"Means of {seeds} {trials}; bands and bars run from the 10th to the 90th centile."
-    for problem, flags in zip(problems, status, strict=True):
-        counts = (flags == Status.DIVERGED).any("neurons").sum("seed").to_series()
+    asked = [
+        (problem.label(algorithm), problem.curve(algorithm).sizes["seed"])
+        for problem in problems
+        for algorithm in problem.algorithms
+    ]
+    most = max(count for _, count in asked)
+    fewer = ", ".join(sorted({f"{count} for {label}" for label, count in asked if count < most}))
+    note = (
+        f"Means of {most} {trials}{f' (as few as {fewer})' if fewer else ''}; bands and bars run "
+        "from the 10th to the 90th centile."
+    )
+    for problem in problems:
+        counts = (problem.cube.status == Status.DIVERGED).any("neurons").sum("seed").to_series()
         for algorithm, count in counts[counts > 0].items():
             note += (
                 f" {problem.label(algorithm)} diverged in {count} of them on "

@@ -19,7 +19,7 @@ def make(results: StudyResults) -> Iterator[Figure]:
     """Figures 4.3-1 and 4.3-2."""
     rapid = Problem(results, "rapid", "rapid")
     yield Figure("reiner_fig_4.3-1", partial(_fits, rapid), height=3.7)
-    yield Figure("reiner_fig_4.3-2", partial(_errors, rapid), height=4.2)
+    yield Figure("reiner_fig_4.3-2", partial(_errors, rapid), height=4.5)
 
 
 def _fits(rapid: Problem, canvas: Canvas) -> str:
@@ -34,7 +34,7 @@ def _fits(rapid: Problem, canvas: Canvas) -> str:
         fit.plot(x, fitted, color=color, linewidth=0.9, label="ErrCor")
         fit.set(ylabel="y")
         error.plot(x, target - fitted, color=color, linewidth=0.9)
-        error.set(xlabel="x", ylabel="Target less output")
+        error.set(xlabel="x", ylabel="Error")
         sentences.append(
             f"With {units} units the RMSE is {rapid.quote('ErrCor', units, 'train_rmse')} in "
             f"training and {rapid.quote('ErrCor', units, 'test_rmse')} in testing."
@@ -49,9 +49,12 @@ def _fits(rapid: Problem, canvas: Canvas) -> str:
 def _errors(rapid: Problem, canvas: Canvas) -> str:
     rapid.plot_training_and_test(canvas)
     errors = rapid.curve("ErrCor").test_rmse.sel(neurons=SIZES[-1])
+    elms = rapid.cube.test_rmse.sel(algorithm=["I-ELM", "CI-ELM", "EI-ELM"]).mean("seed")
     return (
         f"{spread_note([rapid])} An algorithm that chooses its own size is one point. ErrCor's "
         f"test RMSE with {SIZES[-1]} units has a mean of {format_number(float(errors.mean()))} and "
         f"a median of {format_number(float(errors.median()))}"
-        f"{rapid.as_printed('ErrCor', SIZES[-1], 'test_rmse')}."
+        f"{rapid.as_printed('ErrCor', SIZES[-1], 'test_rmse')}. With the printed impact factors, "
+        f"the curves of I-ELM, CI-ELM and EI-ELM lie between {format_number(float(elms.min()))} "
+        f"and {format_number(float(elms.max()))} in (b), where one may hide another."
     )

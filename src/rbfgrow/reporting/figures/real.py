@@ -23,7 +23,7 @@ def make(results: StudyResults) -> Iterator[Figure]:
     yield Figure("reiner_fig_3.3-3", partial(_nme_elm, results), height=5.4)
     for number, dataset in [(11, "abalone"), (12, "auto_mpg")]:
         problem = Problem(results, EXPERIMENT, dataset)
-        yield Figure(f"reiner_fig_4.3-{number}", partial(_all_algorithms, problem), height=4.2)
+        yield Figure(f"reiner_fig_4.3-{number}", partial(_all_algorithms, problem), height=4.6)
 
 
 def _nme_elm(results: StudyResults, canvas: Canvas) -> str:

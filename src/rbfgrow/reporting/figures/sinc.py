@@ -26,7 +26,7 @@ def _errors(sinc: Problem, canvas: Canvas) -> str:
     for line in axes.lines:
         if line.get_label() == sinc.label(BATCH):
             line.set_markersize(6.5)  # or its growing form would hide it
-    legend_below(canvas, columns=4)
+    legend_below(canvas)
     units = sinc.largest(BATCH)
     errors = sinc.cube.test_rmse.mean("seed")
     gap = float(abs(errors.sel(algorithm="OWLM-GHNIL") / errors.sel(algorithm=BATCH) - 1).max())
@@ -52,7 +52,7 @@ def _times(sinc: Problem, canvas: Canvas) -> str:
             axes.set(yscale="log", xlabel="Hidden units")
         totals.append(f"{format_number(float(running[-1].mean()))} ms for {sinc.label(name)}")
     one.set_ylabel("Training time (ms)")
-    legend_below(canvas, columns=4)
+    legend_below(canvas)
     return (
         f"{spread_note([sinc])} Times are on one thread. (a) OWLM is fitted once, at that size; "
         "the others grow to it a unit at a time. (b) A search over sizes costs the growers nothing "

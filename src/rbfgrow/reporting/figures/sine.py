@@ -55,9 +55,10 @@ def _step(sine: Problem, algorithm: str, units: int, canvas: Canvas) -> str:
         array[-1, 0] for array in (network.centers, network.widths, network.weights)
     )
     bias = "" if network.bias is None else f", and the bias is {network.bias[0]:.3f}"
+    tie = " (the crest and the trough tie, and give mirror images)" if units == 1 else ""
     return (
         f"(a) {algorithm} puts unit {units} on the sample with the largest error, at "
-        f"x = {x[worst]:.3f}. (b) Once trained, that unit has centre {center:.3f}, width "
+        f"x = {x[worst]:.3f}{tie}. (b) Once trained, that unit has centre {center:.3f}, width "
         f"{width:.3f} and height {height:.3f}{bias}. The training RMSE is "
         f"{sine.quote(algorithm, units, 'train_rmse')}."
     )

@@ -23,7 +23,7 @@ SHADES = ("#C9DFF0", "#EDF4FA", "#FDF5E4", "#F8E2B2")
 def make(results: StudyResults) -> Iterator[Figure]:
     """Figures 4.3-8 to 4.3-10."""
     spirals = Problem(results, "two_spirals", "two_spirals")
-    yield Figure("reiner_fig_4.3-8", partial(_steps, spirals), height=5.2)
+    yield Figure("reiner_fig_4.3-8", partial(_steps, spirals), height=5.45)
     yield Figure("reiner_fig_4.3-9", partial(_errors, spirals), height=3.0, width=5.0)
     yield Figure("reiner_fig_4.3-10", partial(_svr, spirals), height=3.7)
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from rbfgrow.networks.base import Array
 from rbfgrow.networks.rbf import RBFNetwork
 from rbfgrow.reporting.figures.plots import CENTERS
-from rbfgrow.reporting.style import INK
+from rbfgrow.reporting.style import GREY
 
 HEIGHT_COLORS = "RdBu_r"
 
@@ -37,7 +37,7 @@ def square(axes: Axes, reach: float, tick: float) -> None:
 def mark_centers(axes: Axes, network: RBFNetwork, reach: float, label: str) -> int:
     """Mark the units' centres. Return how many lie outside the square."""
     inside = (np.abs(network.centers) <= reach).all(axis=1)
-    dots = {"marker": ".", "markersize": 2.5, "color": INK, "markeredgewidth": 0}
+    dots = {"marker": ".", "markersize": 2.5, "color": GREY, "markeredgewidth": 0, "zorder": 1}
     style = CENTERS | (dots if network.n_units > MOST_STARS else {})
     axes.plot(*network.centers[inside].T, label=label, **style)
     return int((~inside).sum())
@@ -55,7 +55,7 @@ def relief(axes: Any, grid: tuple[Array, Array, Array], height: float) -> None:
     )
     axes.view_init(elev=24, azim=-128)
     axes.set(xticks=[-1, 0, 1], yticks=[-1, 0, 1], zticks=[-0.5, 0, 0.5], zlim=(-height, height))
-    axes.set_box_aspect((1, 1, 0.75), zoom=1.05)
+    axes.set_box_aspect((1, 1, 0.75), zoom=1.1)
     axes.tick_params(pad=-1)
     for axis, name in [(axes.xaxis, "x"), (axes.yaxis, "y"), (axes.zaxis, "z")]:
         axis.set_pane_color("white")

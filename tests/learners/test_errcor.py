@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+from support.derivatives import jacobian
+
+from rbfgrow import ErrCor
+from rbfgrow.datasets.synthetic import peaks_function, rapid_function
+from rbfgrow.learners.base import rmse
+from rbfgrow.networks.radial import RADIALS
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def literal_errcor(X, y, n_units, max_iter):
+    """Section 4.2 with a whole, numerical Jacobian. Yields the outputs at each size."""
+    d = X.shape[1]
+
+    def outputs(p):
+        units = p[1:].reshape(-1, 2 * d + 2)
+        return p[0] + sum(
+            w * np.exp(-np.sum((np.array(cu[d:]) * X - cu[:d]) ** 2, axis=1) / s)
+            if s > 0
+            else np.inf
+            for w, s, *cu in units
+        )
+
+    p, errors = np.ones(1), y
+    for _ in range(n_units):
+        p, mu = np.r_[p, 1, 1, X[np.abs(errors).argmax()], np.ones(d)], 100
+        for _ in range(max_iter):
+            J, errors = jacobian(outputs, p), y - outputs(p)
+            while True:
+                trial = p + np.linalg.solve(J.T @ J + mu * np.eye(len(p)), J.T @ errors)
+                if np.sum((y - outputs(trial)) ** 2) < errors @ errors:
+                    break
+                mu *= 10
+            p, mu = trial, mu / 10
+        errors = y - outputs(p)
+        yield outputs(p)
+
+
+def sample(function, seed, shape, low, high):
+    X = np.random.default_rng(seed).uniform(low, high, shape)
+    return X, function(X)
+
+
+def test_equals_the_literal_algorithm():
+    X, y = sample(peaks_function, 1000, (100, 2), -1, 1)
+    model = ErrCor(3, max_iter=5, tol=0, restart_stalled=False).fit(X, y)
+    expected = list(literal_errcor(X, y, 3, 5))
+    np.testing.assert_allclose(list(model.staged_predict(X)), expected, atol=1e-6)
+    assert (model.n_iter_, model.n_restarts_, len(model.rmse_history_)) == (15, 0, 18)
+
+
+@pytest.mark.parametrize(
+    ("function", "shape", "low", "high", "limit"),
+    [(peaks_function, (2000, 2), -1, 1, 3e-4), (rapid_function, (3000, 1), 0, 10, 5e-3)],
+)
+def test_defaults_solve_the_dissertations_benchmarks(function, shape, low, high, limit):
+    errors = []
+    for seed in range(3):
+        model = ErrCor(max_units=20).fit(*sample(function, 1000 + seed, shape, low, high))
+        X, y = sample(function, 2000 + seed, shape, low, high)
+        errors.append(rmse(y - model.predict(X)))
+    assert np.median(errors) <= limit
+
+
+def test_a_restart_cures_a_stall():
+    # A unit of height and width 1 is a thousand times too tall and a hundred times too wide here.
+    X = np.linspace(0, 0.1, 200)[:, None]
+    y = 1e-3 * np.exp(-(((X[:, 0] - 0.03) / 0.004) ** 2))
+    published = ErrCor(2, restart_stalled=False).fit(X, y)
+    restarted = ErrCor(2).fit(X, y)
+    assert restarted.n_restarts_ > 0
+    assert restarted.stages_[-1].train_rmse < 0.01 * y.std()
+    assert published.stages_[-1].train_rmse > 0.5 * y.std()
+
+
+@pytest.mark.parametrize("radial", RADIALS)
+def test_no_unit_raises_the_training_error(radial):
+    X, y = sample(rapid_function, 1000, (200, 1), 0, 10)
+    Y = np.column_stack([y, np.cos(X[:, 0])])
+    model = ErrCor(6, max_iter=3, radial=radial).fit(X, Y)
+    errors = [rmse(Y - prediction) for prediction in model.staged_predict(X)]
+    assert np.all(np.diff(errors) < 0)
+    assert errors == pytest.approx([stage.train_rmse for stage in model.stages_])
+    assert len(model.rmse_history_) == model.n_iter_ + model.n_units_ + model.n_restarts_
