@@ -65,8 +65,8 @@ experiments:
       MRAN: {params: {e_min: 0.06, window: 100}}
       RANEKF: {}
       RAN: {}
-      # libsvm does not converge with this kernel, and takes seconds even when cut short.
-      SVR: {params: {C: 1000, gamma: 1, max_iter: 100000}, seeds: 3}
+      # With so wide a kernel, libsvm does not reach its usual tolerance in a million iterations.
+      SVR: {params: {C: 1000, gamma: 1, tol: 0.1}}
       SVR-narrow:
         like: SVR
         label: SVR, gamma 10, epsilon 0.05 (calibrated)

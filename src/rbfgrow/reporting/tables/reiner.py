@@ -57,8 +57,8 @@ LAYOUTS = {
         [
             "ErrCor has 20 units, NME-ELM 100 and the ELMs 200; the others choose their size. Our "
             "defaults for RAN, RANEKF, MRAN and GGAP were picked with this table in view.",
-            "With the printed gamma, SVR's solver does not converge. We stop it after 100,000 "
-            "iterations, and run only three trials of it.",
+            "With the printed gamma, libsvm converges so slowly that we loosen its tolerance from "
+            "0.001 to 0.1.",
             *(SECOND_ROWS, NOMINAL, TIMES),
         ],
     ),
