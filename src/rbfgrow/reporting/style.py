@@ -150,7 +150,7 @@ def label_log_axes(canvas: Canvas) -> None:
                     steps = (1, 1.5, 2, 3, 5, 7) if decades < 1.2 else (1, 2, 5)
                     axis.set_major_locator(ticker.LogLocator(subs=steps))
             plain = low > 2e-4 and high < 1e5
-            axis.set_major_formatter(lambda x, _, plain=plain: f"{x:g}" if plain else _power(x))
+            axis.set_major_formatter("{x:g}" if plain else lambda x, _: _power(x))
 
 
 def _power(value: float) -> str:

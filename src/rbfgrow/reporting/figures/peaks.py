@@ -9,7 +9,7 @@ from matplotlib.colors import LogNorm
 
 from rbfgrow.datasets.synthetic import peaks_function
 from rbfgrow.reporting.figure import Canvas, Figure
-from rbfgrow.reporting.figures.plots import TARGET, count_units, legend_below, panels, spread
+from rbfgrow.reporting.figures.plots import TARGET, Style, count_units, legend_below, panels, spread
 from rbfgrow.reporting.figures.problem import Problem, spread_note
 from rbfgrow.reporting.figures.surfaces import HEIGHT_COLORS, mark_centers, on_grid, relief, square
 from rbfgrow.reporting.style import family_of
@@ -49,7 +49,8 @@ def _target(problem: Problem, canvas: Canvas) -> str:
     samples.set_title("(b) Training samples")
     relief(surface, on_grid(peaks_function, 1, 36), HEIGHT)
     dots = samples.scatter(
-        *train.X.T,
+        train.X[:, 0],
+        train.X[:, 1],
         c=train.y,
         s=18 if len(train.y) < 1000 else 8,
         cmap=HEIGHT_COLORS,
@@ -86,9 +87,9 @@ def _noisy_errors(problem: Problem, canvas: Canvas) -> str:
     return (
         f"{spread_note([problem])} NME-ELM's test error is lowest, "
         f"{format_number(float(errors.min()))}, at {int(errors.idxmin())} units"
-        f"{problem.as_printed('NME-ELM', 0, 'best_units').replace(':', ': about')}. SVR's C runs from {min(costs):g} to "
-        f"{max(costs):g}; its lowest test error is {format_number(float(best.test_rmse))}, with "
-        f"{float(best.n_units):.0f} support vectors."
+        f"{problem.as_printed('NME-ELM', 0, 'best_units').replace(':', ': about')}. SVR's C runs "
+        f"from {min(costs):g} to {max(costs):g}; its lowest test error is "
+        f"{format_number(float(best.test_rmse))}, with {float(best.n_units):.0f} support vectors."
     )
 
 
@@ -103,8 +104,8 @@ def _starts(problem: Problem, canvas: Canvas) -> str:
         for seed in trials.seed.values if many else [problem.seed]:
             history = problem.stored(algorithm, units, seed)["rmse_history_"]
             label = "ISO, each random start" if many else "ErrCor, the first trial"
-            style = {"linewidth": 0.6, "alpha": 0.6} if many else {"linewidth": 1.4}
-            during.plot(history, color=look.color, label=label, **style)  # type: ignore[arg-type]
+            style: Style = {"linewidth": 0.6, "alpha": 0.6} if many else {"linewidth": 1.4}
+            during.plot(history, color=look.color, label=label, **style)
         errors = trials.train_rmse.values
         sideways = position + np.linspace(-0.25, 0.25, len(errors))
         end.plot(sideways, errors, look.marker, color=look.color)

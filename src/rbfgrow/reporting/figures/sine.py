@@ -1,6 +1,6 @@
 """Reiner's worked examples: Cover's theorem, and NME-ELM and ErrCor on a sine, unit by unit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -9,7 +9,14 @@ from matplotlib.ticker import MaxNLocator
 
 from rbfgrow.reporting.figure import Canvas, Figure
 from rbfgrow.reporting.figures.cover import draw_cover
-from rbfgrow.reporting.figures.plots import CENTERS, TARGET, count_units, legend_below, panels
+from rbfgrow.reporting.figures.plots import (
+    CENTERS,
+    TARGET,
+    Style,
+    count_units,
+    legend_below,
+    panels,
+)
 from rbfgrow.reporting.figures.problem import Problem, outputs
 from rbfgrow.reporting.style import INK
 from rbfgrow.study.results import StudyResults
@@ -20,7 +27,7 @@ ALGORITHMS = ("NME-ELM", "ErrCor")
 def make(results: StudyResults) -> Iterator[Figure]:
     """Figures 1.1-2, 3.2-2 to 3.2-4 and 4.2-1 to 4.2-4."""
     sine = Problem(results, "sine", "sine")
-    drawings = {
+    drawings: dict[str, Callable[[Canvas], str]] = {
         "1.1-2": draw_cover,
         "3.2-2": partial(_step, sine, "NME-ELM", 1),
         "3.2-3": partial(_step, sine, "NME-ELM", 2),
@@ -45,7 +52,8 @@ def _step(sine: Problem, algorithm: str, units: int, canvas: Canvas) -> str:
         errors = errors - outputs(sine.network(algorithm, units - 1), train.X)
         before.plot(x, errors, color=INK, linewidth=1, label="Target less output")
     worst = np.argmax(np.abs(errors))
-    before.plot(x[worst], errors[worst], label="Largest error", **CENTERS | {"markersize": 9})
+    star: Style = CENTERS | {"markersize": 9}
+    before.plot(x[worst], errors[worst], label="Largest error", **star)
     _label_axes(before, "y" if units == 1 else "Error")
     _fit(after, sine, algorithm, units)
     legend_below(canvas)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from rbfgrow.networks.base import Array
 from rbfgrow.networks.rbf import RBFNetwork
-from rbfgrow.reporting.figures.plots import CENTERS
+from rbfgrow.reporting.figures.plots import CENTERS, Style
 from rbfgrow.reporting.style import GREY
 
 HEIGHT_COLORS = "RdBu_r"
@@ -37,7 +37,13 @@ def square(axes: Axes, reach: float, tick: float) -> None:
 def mark_centers(axes: Axes, network: RBFNetwork, reach: float, label: str) -> int:
     """Mark the units' centres. Return how many lie outside the square."""
     inside = (np.abs(network.centers) <= reach).all(axis=1)
-    dots = {"marker": ".", "markersize": 2.5, "color": GREY, "markeredgewidth": 0, "zorder": 1}
+    dots: Style = {
+        "marker": ".",
+        "markersize": 2.5,
+        "color": GREY,
+        "markeredgewidth": 0,
+        "zorder": 1,
+    }
     style = CENTERS | (dots if network.n_units > MOST_STARS else {})
     axes.plot(*network.centers[inside].T, label=label, **style)
     return int((~inside).sum())

@@ -17,7 +17,7 @@ from rbfgrow.reporting.ledger.quantities import (
     trials_of,
 )
 from rbfgrow.reporting.ledger.verdicts import SIGNIFICANCE, conclusion
-from rbfgrow.reporting.table import Table, format_number
+from rbfgrow.reporting.table import Cell, Table, format_number
 from rbfgrow.study.results import StudyResults
 from rbfgrow.study.statistics import holm, paired_p_value
 
@@ -191,7 +191,7 @@ def tests_table(found: list[Finding]) -> Table:
         *("p_holm", "p_holm_overlap", "outcome"),
     )
     words = {1: "win", 0: "level", -1: "loss"}
-    rows = [
+    rows: list[list[Cell]] = [
         [finding.statement, *test[:6], test.p_value, test.p_overlap, words[test.outcome]]
         for finding in found
         for test in finding.comparisons

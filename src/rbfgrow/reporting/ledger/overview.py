@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from rbfgrow.reporting.figure import Canvas
-from rbfgrow.reporting.figures.plots import legend_below, panels
+from rbfgrow.reporting.figures.plots import Style, legend_below, panels
 from rbfgrow.reporting.ledger.rows import Row
 from rbfgrow.reporting.ledger.verdicts import CAP, Verdict
 from rbfgrow.reporting.style import BLUE, GREEN, GREY, ORANGE, VERMILION
@@ -41,7 +41,7 @@ def _draw_panel(axes: Axes, rows: list[Row]) -> None:
     points = np.array([_as_errors(row) for row in rows]).reshape(-1, 2)
     for verdict, (color, marker) in LOOKS.items():
         chosen = points[[row.verdict == verdict for row in rows]]
-        style = {"color": color, "marker": marker, "markeredgewidth": 0, "alpha": 0.85}
+        style: Style = {"color": color, "marker": marker, "markeredgewidth": 0, "alpha": 0.85}
         axes.plot(*chosen.T, linestyle="", label=str(verdict), **style)
     shown = points[points > 0] if (points > 0).any() else np.array([0.01, 1])
     margin = 1.1 * (shown.max() / shown.min()) ** 0.04

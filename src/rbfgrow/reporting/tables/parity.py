@@ -48,7 +48,7 @@ def staircase_network(layers: Sequence[int], *, bridged: bool) -> FeedforwardNet
     """
     if not bridged:
         steps = np.arange(1, layers[0] + 1)
-        signs = -((-1.0) ** steps)
+        signs = np.where(steps % 2, 1.0, -1.0)
         return FeedforwardNetwork(
             (np.full((len(steps), 1), GAIN), signs[None, :]),
             (GAIN * (0.5 - steps), np.array([signs.sum() - 1])),
