@@ -1,4 +1,4 @@
-"""rbfgrow's studies: fetch or generate -> normalise -> trial -> cube -> exhibits -> report."""
+# rbfgrow's studies: fetch or generate -> normalise -> trial -> cube -> exhibits -> report.
 
 from pathlib import Path
 
@@ -29,7 +29,6 @@ rule study:
     """The study of the file given with --configfile; without one, the quick study."""
     input:
         whole_study(DEFAULT_STUDY),
-    default_target: True
 
 
 rule:
@@ -49,4 +48,4 @@ rule frontier:
 rule cubes:
     """The cubes of the default target, without its tables and figures."""
     input:
-        cubes_of(DEFAULT_STUDY),
+        lambda wildcards: [*cubes_of(DEFAULT_STUDY), *trials_of(DEFAULT_STUDY)],

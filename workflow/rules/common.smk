@@ -1,5 +1,6 @@
-"""The checked config, the plans that follow from it, and look-ups for the rules."""
+# The checked config, the plans that follow from it, and look-ups for the rules.
 
+import gc
 import json
 import os
 import re
@@ -7,21 +8,32 @@ import sys
 from contextlib import contextmanager
 from importlib.resources import files
 
+import yaml
+
+import rbfgrow
 from rbfgrow.errors import InputError
 from rbfgrow.study.config import load_config
 from rbfgrow.study.exhibit_plan import ExhibitGroup, comparison_group
-from rbfgrow.study.fingerprint import code_fingerprint
+from rbfgrow.study.fingerprint import CONDA_VARIABLE, code_fingerprint, digest
 from rbfgrow.study.plan import job_fields, plan_studies
 from rbfgrow.study.preflight import check_estimators
 from rbfgrow.study.sources import without_words
 
+# Planning makes millions of objects and little garbage; searching them costs a fifth of its time.
+gc.set_threshold(200_000)
+
 # A user's estimator may be a module in the working directory.
 sys.path.append(os.getcwd())
 
-# A bare `python` would be the wrong one whenever the environment is not activated.
-STEP = [sys.executable, str(ROOT / "workflow/scripts/step.py")]
 ENVIRONMENT = str(ROOT / "envs/rbfgrow.yaml")
-REPORT_TEMPLATE = str(files("rbfgrow.reporting") / "report.html.jinja")
+IN_CONDA = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
+# Outside conda, a bare `python` would be the wrong one whenever the environment is not activated.
+STEP = ["python" if IN_CONDA else sys.executable, str(ROOT / "workflow/scripts/step.py")]
+REPORT_TEMPLATE = files("rbfgrow.reporting") / "report.html.jinja"
+
+# The jobs inherit these: which copy of rbfgrow to load, and what stands for their libraries.
+CONDA_DIGEST = digest(yaml.safe_load(Path(ENVIRONMENT).read_bytes())) if IN_CONDA else ""
+os.environ.update({"RBFGROW_PACKAGE": rbfgrow.__file__, CONDA_VARIABLE: CONDA_DIGEST})
 
 
 @contextmanager
@@ -53,6 +65,11 @@ wildcard_constraints:
     digest="[0-9a-f]{16}",
 
 
+def step(wildcards, threads):
+    """Snakemake tracks no parameter that takes `threads`, so moving the folder reruns nothing."""
+    return STEP
+
+
 def experiment_plan(wildcards):
     with one_line_errors():
         return STUDIES[wildcards.study].experiments[wildcards.experiment]
@@ -60,13 +77,13 @@ def experiment_plan(wildcards):
 
 def job_of(wildcards):
     file = "results/{study}/trials/{experiment}/{dataset}/{algorithm}/{seeds}.{digest}.npz"
-    return experiment_plan(wildcards).jobs[file.format(**wildcards)]
+    with one_line_errors():
+        return experiment_plan(wildcards).job(file.format(**wildcards))
 
 
 def prepared_rows(wildcards):
-    # The job's file name already hashes the rows, so their date must not count.
-    source = job_of(wildcards).source
-    return ancient(source["path"]) if "path" in source else []
+    # Never `ancient`: while such a file is due to be remade, Snakemake checks nothing after it.
+    return job_of(wildcards).source.get("path", [])
 
 
 def dataset_arguments(wildcards, output):
@@ -74,9 +91,23 @@ def dataset_arguments(wildcards, output):
     return {"name": wildcards.dataset, "spec": spec, "output": output[0]}
 
 
-def cubes_of(study, experiments=None):
-    names = STUDIES[study].definitions if experiments is None else experiments
-    return [f"results/{study}/cubes/{name}.nc" for name in names]
+def merge_arguments(wildcards):
+    plan = experiment_plan(wildcards)
+    stem = f"results/{wildcards.study}/cubes/{wildcards.experiment}"
+    outputs = {"cube": f"{stem}.nc", "stored": f"{stem}.stored.npz"}
+    return json.dumps({"files": list(plan.jobs), "layout": plan.layout, **outputs})
+
+
+def cubes_of(study):
+    with one_line_errors():
+        return [f"results/{study}/cubes/{name}.nc" for name in STUDIES[study].definitions]
+
+
+def trials_of(*studies):
+    """For a target to name, so that a missing trial is run even if .snakemake/ has been lost."""
+    with one_line_errors():
+        plans = [plan for study in studies for plan in STUDIES[study].experiments.values()]
+    return [file for plan in plans for file in plan.jobs]
 
 
 def groups_of(study):
@@ -90,7 +121,8 @@ def exhibits_of(study):
 
 def whole_study(study):
     # Snakemake rebuilds a missing or stale file only if a target names it.
-    return [f"results/{study}/report.html", *exhibits_of(study), *cubes_of(study)]
+    page = f"results/{study}/report.html"
+    return lambda wildcards: [page, *exhibits_of(study), *cubes_of(study), *trials_of(study)]
 
 
 def exhibit_arguments(group):
@@ -131,16 +163,15 @@ def code_of(*modules):
 
 
 PUBLISHED_CUBES = str(ROOT / "results/published/cubes")
-PUBLISHED_FILES = [
-    file
-    for study in ("paper", "frontier")
-    for file in [*exhibits_of(study), *cubes_of(study)]
-    if "parts" not in Path(file).parts
-]
+PUBLISHED_STUDIES = ("paper", "frontier")
 
 
-def cubes_to_verify(wildcards):
+def files_to_publish(wildcards):
+    made = [file for study in PUBLISHED_STUDIES for file in [*exhibits_of(study), *cubes_of(study)]]
+    return [file for file in made if "parts" not in Path(file).parts]
+
+
+def studies_to_verify():
     """A user's study if one is given; else every study that was begun, or the quick one."""
-    begun = [name for name in STUDIES if Path("results", name, "cubes").is_dir()]
-    studies = begun if begun and "study" not in CONFIG else [DEFAULT_STUDY]
-    return [cube for study in studies for cube in cubes_of(study)]
+    begun = [name for name in STUDIES if Path("results", name, "trials").is_dir()]
+    return begun if begun and "study" not in CONFIG else [DEFAULT_STUDY]

@@ -1,4 +1,4 @@
-"""Raw files and users' tables become arrays, in files named by a hash of their content."""
+# Raw files and users' tables become arrays, in files named by a hash of their content.
 
 
 rule fetch:
@@ -10,9 +10,10 @@ rule fetch:
     conda:
         ENVIRONMENT
     params:
+        step=step,
         arguments=lambda wildcards, output: json.dumps(dataset_arguments(wildcards, output)),
     shell:
-        "{STEP:q} rbfgrow.study.preparation.fetch_benchmark {params.arguments:q} {log:q}"
+        "{params.step:q} rbfgrow.study.preparation.fetch_benchmark {params.arguments:q} {log:q}"
 
 
 rule normalise:
@@ -25,11 +26,12 @@ rule normalise:
     conda:
         ENVIRONMENT
     params:
+        step=step,
         arguments=lambda wildcards, input, output: json.dumps(
             dataset_arguments(wildcards, output) | {"fetched": input[0]}
         ),
     shell:
-        "{STEP:q} rbfgrow.study.preparation.normalise_benchmark {params.arguments:q} {log:q}"
+        "{params.step:q} rbfgrow.study.preparation.normalise_benchmark {params.arguments:q} {log:q}"
 
 
 rule read_table:
@@ -40,6 +42,7 @@ rule read_table:
     conda:
         ENVIRONMENT
     params:
+        step=step,
         arguments=lambda wildcards, output: json.dumps(dataset_arguments(wildcards, output)),
     shell:
-        "{STEP:q} rbfgrow.study.preparation.read_user_table {params.arguments:q} {log:q}"
+        "{params.step:q} rbfgrow.study.preparation.read_user_table {params.arguments:q} {log:q}"

@@ -1,8 +1,11 @@
 """A process that imports the libraries once, and forks a copy of itself for each local job.
 
 Importing scikit-learn costs more than most jobs' trials do. Each job is still a process of its own,
-and loads rbfgrow and the user's code afresh. Where no such process runs, as on a cluster, a job
+and loads rbfgrow and the user's code afresh. Where no such process answers, as on a cluster, a job
 imports the libraries itself.
+
+The socket is in Linux's abstract namespace, so that a killed run leaves no file behind. Such a
+socket has no permissions, and so each end checks that the other is the same user.
 """
 
 import gc
@@ -11,62 +14,73 @@ import os
 import select
 import signal
 import socket
-import socketserver
+import struct
 import sys
-import threading
 from collections.abc import Callable
 from importlib import import_module
-from pathlib import Path
 
 SOCKET_VARIABLE = "RBFGROW_WARM_SOCKET"
-LIBRARIES = ("scipy.linalg", "scipy.spatial", "sklearn.svm", "threadpoolctl")
+LIBRARIES = ("scipy.linalg", "scipy.spatial", "sklearn.svm", "threadpoolctl", "xarray")
+READY = b"?"
 
 
 def delegate(arguments: list[str]) -> int | None:
-    """Have the warm process run a job, and return its exit status; None if there is none."""
+    """Have the warm process run a job, and return its exit status; None if it did not take it."""
     if SOCKET_VARIABLE not in os.environ:
         return None
     with socket.socket(socket.AF_UNIX) as connection:
         try:
-            connection.connect(os.environ[SOCKET_VARIABLE])
+            connection.connect("\0" + os.environ[SOCKET_VARIABLE])
+            if not _same_user(connection) or connection.recv(1) != READY:
+                return None
+            connection.sendall(json.dumps(arguments).encode() + b"\n")
         except OSError:
             return None
-        connection.sendall(json.dumps(arguments).encode() + b"\n")
         status = connection.recv(1)
     if not status:
         print("The job's process died, perhaps for want of memory.", file=sys.stderr)
     return status[0] if status else 1
 
 
-def serve(listener: int, run: Callable[..., int]) -> None:
+def serve(descriptor: int, run: Callable[..., int]) -> None:
     """Run jobs that arrive on a listening descriptor, until standard input closes."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C stops Snakemake, and that stops these
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C stops those who asked, and so the jobs
     for library in LIBRARIES:
         import_module(library)
+    # Unlike a bare fork, these processes end the workers that an estimator started.
+    processes = import_module("multiprocessing").get_context("fork")
     gc.freeze()
 
-    class Job(socketserver.StreamRequestHandler):
-        def handle(self) -> None:
-            arguments = json.loads(self.rfile.readline())
-            threading.Thread(target=_exit_when_closed, args=[self.request], daemon=True).start()
-            self.request.sendall(bytes([run(*arguments)]))
+    def job(connection: socket.socket) -> None:
+        listener.close()
+        connection.sendall(READY)
+        request = connection.makefile("rb").readline()
+        _end_with(connection)
+        status = run(*json.loads(request))
+        sys.stdout.flush()
+        signal.signal(signal.SIGIO, signal.SIG_IGN)
+        connection.sendall(bytes([status]))
 
-    class Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
-        max_children = sys.maxsize  # Snakemake decides how many run at once
-
-    server = Server("", Job, bind_and_activate=False)
-    server.socket = socket.socket(fileno=listener)
-    address = Path(server.socket.getsockname())
-    try:
-        while sys.stdin not in select.select([sys.stdin, server], [], [])[0]:
-            server.handle_request()
-            server.collect_children()
-    finally:
-        address.unlink()
-        address.parent.rmdir()
+    with socket.socket(fileno=descriptor) as listener:
+        while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
+            with listener.accept()[0] as connection:
+                if _same_user(connection):
+                    processes.Process(target=job, args=[connection]).start()
 
 
-def _exit_when_closed(connection: socket.socket) -> None:
-    """A job ends with the process that asked for it, which is the one that Snakemake stops."""
-    connection.recv(1)
-    os._exit(1)
+def _same_user(connection: socket.socket) -> bool:
+    peer = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, struct.calcsize("iII"))
+    return struct.unpack("iII", peer)[1] == os.geteuid()
+
+
+def _end_with(connection: socket.socket) -> None:
+    """End this process with the one that asked for it, which is the one that Snakemake stops.
+
+    The kernel does it, by SIGIO; a watching thread would wait for a long call into C to return.
+    """
+    import fcntl
+
+    fcntl.fcntl(connection, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(connection, fcntl.F_SETFL, os.O_ASYNC)
+    if select.select([connection], [], [], 0)[0]:
+        sys.exit(1)

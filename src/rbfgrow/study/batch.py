@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from rbfgrow.errors import InputError
 from rbfgrow.files import atomic_path
 from rbfgrow.study.dependencies import estimator_paths, trial_code
-from rbfgrow.study.fingerprint import code_fingerprint
+from rbfgrow.study.fingerprint import code_fingerprint, planned_version
 from rbfgrow.study.job import Job, Method
 from rbfgrow.study.trial import load_data, run_trials
 
@@ -27,6 +27,9 @@ def run_job(output: str, **fields: Any) -> None:
         resolve_name(path)
     if code_fingerprint(trial_code(job.method, job.source)) != job.code:
         raise InputError("The code was edited after this run began. Start the run again.")
+    for library, version in job.libraries.items():
+        if planned_version(library) != version:
+            raise InputError(f"{library} was replaced after this run began. Start the run again.")
     data = load_data(job)
     with threadpool_limits(1):
         trials = list(run_trials(job, data))
@@ -42,6 +45,7 @@ def run_job(output: str, **fields: Any) -> None:
         "cpu": _cpu_name(pools),
         "threads": max((pool["num_threads"] for pool in pools), default=1),
         "cpu_seconds": time.process_time(),
+        "fit_cpu_seconds": sum(trial.fit_cpu_seconds for trial in trials),
         "trials": [[t.algorithm, t.neurons, t.seed, t.status, t.measures] for t in trials],
     }
     stored: dict[str, Any] = {

@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import json
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -15,7 +16,10 @@ import rbfgrow
 from rbfgrow.errors import InputError
 
 NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn")
+# Holds a hash of the conda environment's definition, when the jobs run in one.
+CONDA_VARIABLE = "RBFGROW_CONDA_ENVIRONMENT"
 _KNOWN_PACKAGES = {"numpy", "scipy", "sklearn", *sys.stdlib_module_names}
+_DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
 
 
 def digest(value: Any) -> str:
@@ -39,7 +43,12 @@ def library_versions(import_paths: tuple[str, ...]) -> dict[str, str]:
     names = set(NUMERICAL_LIBRARIES)
     for package in _reach(import_paths)[1] - _KNOWN_PACKAGES:
         names.update(_distributions().get(package, []))
-    return {name: metadata.version(name) for name in sorted(names)}
+    return {name: planned_version(name) for name in sorted(names)}
+
+
+def planned_version(library: str) -> str:
+    """What stands for a library in a job's name. A conda environment may not exist yet."""
+    return os.environ.get(CONDA_VARIABLE) or metadata.version(library)
 
 
 def require_importable(import_path: str, owner: str) -> None:
@@ -126,9 +135,8 @@ def _parse(module: str) -> tuple[str, list[str]]:
         elif isinstance(node, ast.ImportFrom):
             origin = resolve_name("." * node.level + (node.module or ""), package)
             imports += [f"{origin}.{alias.name}" for alias in node.names]
-        elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
-            if ast.get_docstring(node) is not None:
-                del node.body[0]
+        elif isinstance(node, _DOCUMENTED) and ast.get_docstring(node) is not None:
+            del node.body[0]
     return digest(_outline(tree)), imports
 
 

@@ -36,6 +36,15 @@ class ExperimentPlan:
     jobs: dict[str, Job] = field(default_factory=dict)
     layout: dict[str, Any] = field(default_factory=dict)
 
+    def job(self, file: str) -> Job:
+        """The job that writes a file. A cluster's node plans anew, and may come to other names."""
+        if file not in self.jobs:
+            raise InputError(
+                f"{file} is not a job of this study: its code, config, data or libraries changed "
+                "after this run began. Start the run again."
+            )
+        return self.jobs[file]
+
 
 @dataclass
 class StudyPlan:
@@ -57,7 +66,7 @@ class StudyPlan:
         if "experiments" in study:
             chosen = {name: self.config["experiments"][name] for name in study["experiments"]}
         else:
-            lists = {
+            lists: Config = {
                 kind: {name: {} for name in study[kind]} for kind in ("datasets", "algorithms")
             }
             chosen = {SHORTHAND_EXPERIMENT: {"title": self.title, **lists}}
@@ -143,7 +152,7 @@ class StudyPlan:
     def _whole_job(self, experiment: Config, dataset: str, algorithm: str, settings: Config) -> Job:
         """One job over all the seeds."""
         study, split = self.study, experiment["datasets"][dataset]
-        count = study.get("seeds", experiment.get("seeds", DEFAULT_SEEDS))
+        count = study.get("seeds") or experiment.get("seeds", DEFAULT_SEEDS)
         caps = (
             study.get("max_seeds", count),
             split.get("seeds", count),

@@ -1,12 +1,11 @@
 """Where a data set's prepared rows lie, and what identifies them."""
 
 import hashlib
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from rbfgrow.errors import InputError
-from rbfgrow.study.fingerprint import code_fingerprint, digest, require_importable
+from rbfgrow.study.fingerprint import code_fingerprint, digest, planned_version, require_importable
 
 _WORDS_ONLY = ("label", "credit")
 _TABLE_LIBRARIES = ("clevercsv", "openpyxl", "pandas", "pyarrow")
@@ -35,5 +34,5 @@ def describe_source(name: str, spec: dict[str, Any]) -> dict[str, Any]:
         ) from None
     options = {key: value for key, value in without_words(spec).items() if key != "table"}
     reader = code_fingerprint(("rbfgrow.datasets.user_table",))
-    versions = [metadata.version(library) for library in _TABLE_LIBRARIES]
+    versions = [planned_version(library) for library in _TABLE_LIBRARIES]
     return {"path": f"data/tables/{name}.{digest([content, options, reader, versions])}.npz"}

@@ -46,6 +46,7 @@ class Trial:
     status: Status
     measures: dict[str, float]
     stored: dict[str, np.ndarray]
+    fit_cpu_seconds: float  # beyond the trial before it, with which it may share a grower's fit
 
 
 def load_data(job: Job) -> Data:
@@ -81,10 +82,13 @@ def run_trials(job: Job, data: Data) -> Iterator[Trial]:
         attributes = job.store if seed in job.store_seeds else []
         for algorithm, params in job.method.variants.items():
             try:
+                start = time.process_time()
                 for neurons, fit in fitter.fits(params, split[0]):
+                    spent = time.process_time() - start
                     status, measures = _score(fit, neurons, split, regression=regression)
                     stored = dict(stored_arrays(fit.estimator, attributes))
-                    yield Trial(algorithm, neurons, seed, status, measures, stored)
+                    yield Trial(algorithm, neurons, seed, status, measures, stored, spent)
+                    start = time.process_time()
             except Exception as cause:
                 raise TrialError(
                     f"Trial failed: data set {job.dataset}, algorithm {algorithm}, seed {seed}: "
