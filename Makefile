@@ -3,7 +3,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: quick install test lint pytest test-cluster format
+.PHONY: quick install test lint pytest test-cluster test-conda format
 
 quick: install
 	$(BIN)/snakemake --cores $(CORES)
@@ -28,11 +28,15 @@ lint: install
 	$(BIN)/snakemake --lint
 
 pytest: install
-	$(BIN)/pytest --numprocesses auto --dist loadfile -m "not cluster"
+	$(BIN)/pytest --numprocesses auto --dist loadfile
 
-# Needs root, Debian's slurm-wlm and munge, and conda: see .ci/run.
+# Needs root, and the Debian packages that .ci/run installs.
 test-cluster: install
-	$(BIN)/pytest -m cluster
+	$(BIN)/pytest -m cluster tests/workflow
+
+# Needs conda, and downloads the environment of envs/.
+test-conda: install
+	$(BIN)/pytest -m conda tests/workflow
 
 format: install
 	$(BIN)/ruff check --fix

@@ -1,28 +1,35 @@
 """A tiny study in a folder of its own, run by the real Snakemake."""
 
+import copy
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+import time
 from collections import Counter
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import psutil
 import xarray as xr
 import yaml
 
 import rbfgrow
 from rbfgrow.cli.workflow_files import copy_workflow
+from rbfgrow.datasets.splits import learner_seed
 
 TIMINGS = ["fit_seconds", "refit_seconds", "predict_seconds"]
 TIMEOUT_SECONDS = 600
 
 # Importing scikit-learn is most of a small job's time, so this estimator only imitates its API.
 TOY_MODULE = '''
+import json
 import os
-import time
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -30,7 +37,7 @@ import numpy as np
 
 
 class Toy:
-    """A straight line plus seeded noise, with ways to go wrong."""
+    """A straight line plus seeded noise, with a `fault` at one `bad_state` or at all."""
 
     def __init__(self, gain=1.0, bad_state=None, fault=None, random_state=None):
         self.gain, self.bad_state, self.fault = gain, bad_state, fault
@@ -52,7 +59,7 @@ class Toy:
         rng = np.random.default_rng(self.random_state)
         self.coef_ = self.gain * np.linalg.lstsq(X, y)[0] + rng.normal(0, 0.01, X.shape[1])
         self.ballast_ = rng.random(20_000)
-        if self.random_state == self.bad_state:
+        if self.fault and self.bad_state in (None, self.random_state):
             getattr(self, self.fault)()
         return self
 
@@ -67,14 +74,43 @@ class Toy:
 
     def hangs(self):
         if "TOY_HANGS" in os.environ:
-            Path("hanging").touch()
-            time.sleep(600)
+            Path("pid").write_text(str(os.getpid()))
+            Path("pid").rename("hanging")
+            sum(range(10**13))  # a call into C that neither returns nor lets a thread run
+
+    def draws_globally(self):
+        self.coef_ += np.random.normal(0, 0.01)
+
+    def dies(self):
+        os.kill(os.getpid(), 9)
+
+    def tells(self):
+        facts = {"python": sys.executable, "warm": "sklearn" in sys.modules, "numpy": np.__file__}
+        Path("told.json").write_text(json.dumps(facts))
 
     def fails_once(self):
         if not Path("failed").exists():
             Path("failed").touch()
             self.raises()
 '''
+
+
+def toy(fault=None, on=None):
+    """The config entry of a toy that has a fault always, or `on` one (data set, seed)."""
+    return {
+        "estimator": "toy.Toy",
+        "params": {"fault": fault, "bad_state": learner_seed(*on) if on else None},
+    }
+
+
+def tiny(algorithms, datasets=("sine",), seeds=2, seeds_per_job=30):
+    """The config of a study of these algorithms, which are entries by name."""
+    study = {"name": "tiny", "datasets": list(datasets), "algorithms": list(algorithms)}
+    return {
+        "seeds_per_job": seeds_per_job,
+        "algorithms": algorithms,
+        "study": study | {"seeds": seeds, "first_seed": 1000},
+    }
 
 
 @dataclass(frozen=True)
@@ -102,15 +138,28 @@ class Study:
     With `private_package`, runs use a copy of rbfgrow in site/, which a test may edit.
     """
 
-    def __init__(self, folder, config=None, *, private_package=False):
+    def __init__(self, folder, config=None, *, private_package=False, warm=False):
         self.folder = Path(folder)
         self.config = config
+        # A warm process would import scikit-learn, which the toy does without.
         self.environment = {"XDG_CACHE_HOME": str(self.folder / ".cache")}
+        self.environment["RBFGROW_COLD_START"] = "" if warm else "1"
         copy_workflow(self.folder)
         self.write("toy.py", TOY_MODULE)
         if private_package:
             shutil.copytree(Path(rbfgrow.__file__).parent, self.folder / "site/rbfgrow")
             self.environment["PYTHONPATH"] = str(self.folder / "site")
+
+    def copy_to(self, folder):
+        """The same study in another folder, with all that it has made."""
+        shutil.copytree(self.folder, folder)
+        other = copy.deepcopy(self)
+        other.folder = Path(folder)
+        other.environment = {
+            name: value.replace(str(self.folder), str(folder))
+            for name, value in self.environment.items()
+        }
+        return other
 
     def write(self, name, text):
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -132,7 +181,7 @@ class Study:
 
     def start(self, *arguments, cores=1, prefix=(), environment=None, **popen):
         """Start Snakemake, after the command `prefix`, with the config as it is now."""
-        command = [*prefix, sys.executable, "-m", "snakemake", *arguments, "--nocolor"]
+        command = [*prefix, sys.executable, "-P", "-m", "snakemake", *arguments, "--nocolor"]
         if cores:
             command += ["--cores", cores]
         if self.config is not None:
@@ -158,6 +207,27 @@ class Study:
         assert bool(process.returncode) == fails, output
         return Run(process.returncode, output)
 
+    @contextmanager
+    def hanging(self, *arguments, **options):
+        """Run until a toy hangs. Yield Snakemake's process, that job's, and all that it started."""
+        options["environment"] = {"TOY_HANGS": "1"} | options.get("environment", {})
+        # A shell that put the tests in the background left Ctrl-C ignored.
+        options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+        with self.start(*arguments, start_new_session=True, **options) as snakemake:
+            family = []
+            try:
+                marker = self.folder / "hanging"
+                wait_until(lambda: marker.exists() or snakemake.poll() is not None)
+                assert marker.exists(), snakemake.stdout.read()
+                family = psutil.Process(snakemake.pid).children(recursive=True)
+                job = psutil.Process(int(marker.read_text()))
+                marker.unlink()
+                yield snakemake, job, family
+            finally:
+                for process in [snakemake, *family]:
+                    with suppress(psutil.NoSuchProcess):
+                        process.kill()
+
     @property
     def results(self):
         return self.folder / "results" / (self.config["study"]["name"] if self.config else "quick")
@@ -167,6 +237,20 @@ class Study:
 
     def trial_files(self):
         return sorted(self.results.glob("trials/*/*/*/[0-9]*.npz"))
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.05)
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def assert_same_numbers(cube, other):
