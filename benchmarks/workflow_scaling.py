@@ -1,0 +1,82 @@
+"""Time the dry run of a study with one job a seed, and the merging of its files.
+
+    python benchmarks/workflow_scaling.py
+
+Fails if the dry run of 10,000 jobs takes 30 s, or if merging grows faster than linearly.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from rbfgrow.cli.workflow_files import copy_workflow
+from rbfgrow.study.batch import read_job_file, run_job
+from rbfgrow.study.config import load_config
+from rbfgrow.study.plan import ExperimentPlan, job_fields, plan_studies
+
+JOBS = (1_000, 5_000, 10_000)
+DRY_RUN_LIMIT = 30.0
+
+
+def plan_study(n_jobs: int) -> ExperimentPlan:
+    """Write study.yaml, for a study of that many trial jobs."""
+    pairs = {"datasets": ["sine", "peaks_noisy"], "algorithms": ["Mean", "Linear"]}
+    config = {"seeds_per_job": 1, "study": {"name": "scaling", "seeds": n_jobs // 4, **pairs}}
+    Path("study.yaml").write_text(yaml.safe_dump(config))
+    return plan_studies(load_config(Path(), config))["scaling"].experiments["comparison"]
+
+
+def snakemake(*arguments: str, n_trial_jobs: int) -> tuple[float, float]:
+    """Seconds by the clock and of CPU, for a run that must have this many trial jobs."""
+    command = [sys.executable, "-m", "snakemake", *arguments, "--configfile", "study.yaml"]
+    before = os.times()
+    output = subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)
+    _, _, user, system, wall = np.subtract(os.times(), before)
+    assert output.count("rule trials:") == n_trial_jobs
+    assert "rule cube:" in output
+    return wall, user + system
+
+
+def write_job_files(plan: ExperimentPlan) -> None:
+    """Run one job, and give every other a copy of its figures."""
+    first, job = next(iter(plan.jobs.items()))
+    for folder in {Path(file).parent for file in plan.jobs}:
+        folder.mkdir(parents=True)
+    run_job(first, **job_fields(job))
+    record = read_job_file(first)[0]
+    *_, status, measures = record["trials"][0]
+    for file, job in plan.jobs.items():
+        trials = [[*job.method.variants, 0, *job.seeds, status, measures]]
+        copy = record | {"dataset": job.dataset, "trials": trials}
+        np.savez(file, record=json.dumps(copy).encode())
+
+
+def main() -> bool:
+    """Whether both limits hold."""
+    copy_workflow(Path())
+    plan = plan_study(JOBS[-1])
+    dry_run, cpu = snakemake("--dry-run", n_trial_jobs=JOBS[-1])
+    print(f"dry run of {JOBS[-1]:,} jobs: {dry_run:.1f} s, {cpu:.1f} s of CPU")
+
+    write_job_files(plan)
+    costs = []
+    for n_jobs in JOBS:
+        plan_study(n_jobs)
+        wall, cpu = snakemake("cubes", "--cores", "1", n_trial_jobs=0)
+        print(f"merge of {n_jobs:,} files, planning included: {wall:.1f} s, {cpu:.1f} s of CPU")
+        costs.append(cpu)
+    early, late = 1e3 * np.diff(costs) / np.diff(JOBS)
+    print(f"each further file: {early:.2f} ms up to {JOBS[1]:,}, then {late:.2f} ms")
+    return dry_run < DRY_RUN_LIMIT and late < 1.5 * early
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        sys.exit(0 if main() else "A limit was missed.")
