@@ -66,6 +66,19 @@ def test_markdown_shows_mean_spread_divergence_and_printed(table):
     ]
 
 
+@pytest.mark.parametrize(
+    ("value", "spread", "shown"),
+    [
+        (0.118, 0.00086, "0.118 ± 0.001"),
+        (2190.2, 38.4, "2190 ± 38"),
+        (0.0545, 1.2e-5, "0.0545 ± 1e-5"),
+        (3.76e-5, 2.5e-6, "3.76e-5 ± 2.5e-6"),
+    ],
+)
+def test_a_spread_has_its_means_decimals_and_never_shows_as_zero(value, spread, shown):
+    assert f"| {shown} |" in Table("t", ["a"], [[Estimate(value, spread)]]).to_markdown()
+
+
 def test_csv_gives_each_number_an_unrounded_field(table):
     assert csv_rows(table) == [
         ["Data set", "RMSE", "RMSE sd", "RMSE printed", "RMSE diverged", "Units"],

@@ -207,10 +207,18 @@ def _display(cell: Cell) -> tuple[str, str, bool]:
         return format_number(cell), "", False
     text = format_number(cell.value, cell.digits)
     if cell.spread > 0:
-        text += f" ± {format_number(cell.spread, 2)}"
+        text += f" ± {_format_spread(cell.spread, text)}"
     if cell.diverged:
         text += f" ({cell.diverged} diverged)"
     return text, cell.printed, cell.bold
+
+
+def _format_spread(spread: float, value: str) -> str:
+    """The spread to the last decimal of the written `value`, unless that would hide it."""
+    if not re.fullmatch(r"-?[\d.]+", value):
+        return format_number(spread, 2)
+    text = f"{spread:.{len(value.partition('.')[2])}f}"
+    return text if float(text) else format_number(spread, 1)
 
 
 def _csv_parts(cell: Cell) -> dict[str, str]:
