@@ -113,10 +113,18 @@ def test_covers_line_parts_the_classes(results):
 
 def test_a_search_over_sizes_adds_up_only_the_batch_fits(results):
     every = drawn(results, "sinc_figures", "ke_fig_3")[0].axes[1]
-    seconds = results.cube("ke_sinc").fit_seconds.sel(dataset="sinc").mean("seed")
+    seconds = results.cube("ke_sinc").fit_seconds.sel(dataset="sinc")
     batch, grown = (seconds.sel(algorithm=name) for name in ("OWLM", "OWLM-GHNIL"))
-    assert line(every, "OWLM").get_ydata()[-1] == pytest.approx(1000 * float(batch.sum()))
-    assert line(every, "OWLM-GHNIL").get_ydata()[-1] == pytest.approx(1000 * float(grown[-1]))
+    for name, total in [("OWLM", batch.sum("neurons")), ("OWLM-GHNIL", grown[-1])]:
+        assert line(every, name).get_ydata()[-1] == pytest.approx(1000 * np.median(total))
+
+
+def test_a_learner_without_units_is_in_the_caption_and_not_in_the_legend(results):
+    results.cube("reiner_real").n_units.loc["abalone", "GAP", 0] = 0
+    canvas, caption = drawn(results, "real_data_figures", "reiner_fig_4.3-11")
+    legend = {text.get_text() for text in canvas.legends[0].get_texts()}
+    assert "RAN" in legend and not legend & {"GAP", "DRNN"}
+    assert re.search(r" GAP is not shown: .* with 0 units\. DRNN is not shown", caption)
 
 
 def test_a_printed_mean_square_is_marked_as_its_root(results):

@@ -12,7 +12,7 @@ from rbfgrow.reporting.figure import Canvas, Figure
 from rbfgrow.reporting.figures.plots import TARGET, Style, count_units, legend_below, panels, spread
 from rbfgrow.reporting.figures.problem import Problem, spread_note
 from rbfgrow.reporting.figures.surfaces import HEIGHT_COLORS, mark_centers, on_grid, relief, square
-from rbfgrow.reporting.style import family_of
+from rbfgrow.reporting.style import INK, family_of
 from rbfgrow.reporting.table import format_number
 from rbfgrow.study.results import StudyResults
 
@@ -20,6 +20,7 @@ HEIGHT = 0.85  # the function lies within plus or minus this
 # No level at 0, where the function is flat and any small error would draw a contour.
 LEVELS = np.linspace(-0.7, 0.7, 8)
 CONTOURS = "Contours are 0.2 apart from ±0.1, and a network's are dashed below 0."
+MANY_VECTORS = 200  # beyond this, full-size dots would hide the contours
 INCREMENTAL_ELMS = ("I-ELM", "CI-ELM", "EI-ELM")
 
 
@@ -131,7 +132,7 @@ def _errcor(problem: Problem, canvas: Canvas) -> str:
     sentences = []
     for axes, units in zip(maps, sizes, strict=True):
         _contours(axes, problem, "ErrCor", units)
-        outside = mark_centers(axes, problem.network("ErrCor", units), 1, "Centre")
+        outside = mark_centers(axes, problem.network("ErrCor", units), 1)
         sentences.append(
             f"With {units} units the test RMSE is {problem.quote('ErrCor', units, 'test_rmse')}"
             + (f"; centres outside the square: {outside}." if outside else ".")
@@ -195,7 +196,10 @@ def _svr(problem: Problem, canvas: Canvas) -> str:
     sentences = []
     for axes, letter, algorithm in zip(maps, "abcd", algorithms, strict=False):
         _contours(axes, problem, algorithm, 0)
-        mark_centers(axes, problem.network(algorithm), 1, "Support vector")
+        x, y = problem.network(algorithm).centers.T
+        size = 1.2 if len(x) > MANY_VECTORS else 3
+        axes.plot(x, y, "o", color=INK, markersize=size, markeredgewidth=0, zorder=1)
+        axes.plot([], [], "o", color=INK, markersize=2.5, label="Support vector")
         sentences.append(f"({letter}) {problem.describe_svr(algorithm, 'test_rmse')}")
     legend_below(canvas)
     return f"The first trial. {CONTOURS} {' '.join(sentences)}"

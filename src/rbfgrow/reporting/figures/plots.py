@@ -48,11 +48,14 @@ def panels(canvas: Canvas, titles: Sequence[str], columns: int = 0, **options: A
     return grid[: len(titles)]
 
 
-def spread(axes: Axes, x: ArrayLike, y: ArrayLike, look: Look, label: str) -> None:
+def spread(
+    axes: Axes, x: ArrayLike, y: ArrayLike, look: Look, label: str, *, median: bool = False
+) -> None:
     """Plot the mean of `y`, of shape (points, trials), with a band from its 10th to 90th centile.
 
     `x` has the shape of `y`, or is one value a point. A single point gets a bar for a band.
-    Trials that diverged are NaN and are left out, so the caption must count them.
+    Trials that diverged are NaN and are left out, so the caption must count them. `median`
+    replaces the mean, for times: one interrupted trial would bend their curve.
     """
     y = np.asarray(y, dtype=float)
     x = np.broadcast_to(np.asarray(x, dtype=float).reshape(len(y), -1), y.shape)
@@ -60,7 +63,8 @@ def spread(axes: Axes, x: ArrayLike, y: ArrayLike, look: Look, label: str) -> No
     kept = finite.any(axis=1)
     x, y = np.where(finite, x, np.nan)[kept], np.where(finite, y, np.nan)[kept]
     at = np.nanmean(x, axis=1)
-    axes.plot(at, np.nanmean(y, axis=1), label=label, **look._asdict())
+    middle = np.nanmedian(y, axis=1) if median else np.nanmean(y, axis=1)
+    axes.plot(at, middle, label=label, **look._asdict())
     if y.shape[1] > 1 and len(y):
         low, high = np.nanpercentile(y, [10, 90], axis=1)
         if len(y) > 1:

@@ -16,7 +16,7 @@ from rbfgrow.networks.rbf import RBFNetwork
 from rbfgrow.reporting.figure import Canvas
 from rbfgrow.reporting.figures.plots import legend_below, mark_printed, panels, spread
 from rbfgrow.reporting.ledger.printed import read_printed
-from rbfgrow.reporting.style import Look, family_of, looks
+from rbfgrow.reporting.style import LOOKS, Look, family_of, looks
 from rbfgrow.reporting.table import format_number
 from rbfgrow.study.results import StudyResults
 from rbfgrow.study.status import Status
@@ -143,6 +143,9 @@ class Problem:
         """Plot an error against the number of units, with the printed values that have a size."""
         for algorithm in algorithms:
             curve, look = self.curve(algorithm), self.look(algorithm)
+            if curve.sizes["neurons"] > 1:
+                # The dashes tell a second setting apart; another marker could pass for a rival's.
+                look = look._replace(marker=LOOKS.get(family_of(algorithm), look).marker)
             spread(axes, curve.n_units, curve[measure], look, self.label(algorithm))
             points = [point for point in self.printed(algorithm, measure) if point[0]]
             if points:
@@ -150,11 +153,11 @@ class Problem:
                 mark_printed(axes, sizes, values, look)
         axes.set(yscale="log", xlabel="Hidden units", ylabel=AXIS_LABELS[measure])
 
-    def plot_training_and_test(self, canvas: Canvas) -> None:
-        """Fill a canvas with every algorithm's two errors against its size."""
+    def plot_training_and_test(self, canvas: Canvas, algorithms: Sequence[str]) -> None:
+        """Fill a canvas with each algorithm's two errors against its size."""
         pair = panels(canvas, ["Training", "Test"], sharey=True)
         for axes, measure in zip(pair, AXIS_LABELS, strict=True):
-            self.plot(axes, self.algorithms, measure)
+            self.plot(axes, algorithms, measure)
             axes.set(xscale="log", xlabel="Hidden units or support vectors")
             axes.tick_params(labelleft=True)
         legend_below(canvas)
@@ -171,7 +174,7 @@ def outputs(network: RBFNetwork, X: Array) -> Array:
     return network.predict(X)[:, 0]
 
 
-def spread_note(problems: Sequence[Problem], trials: str = "trials") -> str:
+def spread_note(problems: Sequence[Problem], trials: str = "trials", middle: str = "Means") -> str:
     """A caption's sentences on what lines and bands show, and on the trials that they leave out."""
     asked = [
         (problem.label(algorithm), problem.curve(algorithm).sizes["seed"])
@@ -181,8 +184,8 @@ def spread_note(problems: Sequence[Problem], trials: str = "trials") -> str:
     most = max(count for _, count in asked)
     fewer = ", ".join(sorted({f"{count} for {label}" for label, count in asked if count < most}))
     note = (
-        f"Means of {most} {trials}{f' (as few as {fewer})' if fewer else ''}; bands and bars run "
-        "from the 10th to the 90th centile."
+        f"{middle} of {most} {trials}{f' (as few as {fewer})' if fewer else ''}; bands and bars "
+        "run from the 10th to the 90th centile."
     )
     for problem in problems:
         counts = (problem.cube.status == Status.DIVERGED).any("neurons").sum("seed").to_series()

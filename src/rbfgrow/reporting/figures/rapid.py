@@ -47,7 +47,7 @@ def _fits(rapid: Problem, canvas: Canvas) -> str:
 
 
 def _errors(rapid: Problem, canvas: Canvas) -> str:
-    rapid.plot_training_and_test(canvas)
+    rapid.plot_training_and_test(canvas, rapid.algorithms)
     errors = rapid.curve("ErrCor").test_rmse.sel(neurons=SIZES[-1])
     elms = rapid.cube.test_rmse.sel(algorithm=["I-ELM", "CI-ELM", "EI-ELM"]).mean("seed")
     return (

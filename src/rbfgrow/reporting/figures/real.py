@@ -23,7 +23,7 @@ def make(results: StudyResults) -> Iterator[Figure]:
     yield Figure("reiner_fig_3.3-3", partial(_nme_elm, results), height=5.4)
     for number, dataset in [(11, "abalone"), (12, "auto_mpg")]:
         problem = Problem(results, EXPERIMENT, dataset)
-        yield Figure(f"reiner_fig_4.3-{number}", partial(_all_algorithms, problem), height=4.6)
+        yield Figure(f"reiner_fig_4.3-{number}", partial(_all_algorithms, problem), height=4.3)
 
 
 def _nme_elm(results: StudyResults, canvas: Canvas) -> str:
@@ -92,8 +92,20 @@ def _spaced(positions: np.ndarray, gap: float) -> np.ndarray:
 
 
 def _all_algorithms(problem: Problem, canvas: Canvas) -> str:
-    problem.plot_training_and_test(canvas)
     errors = problem.cube.test_rmse.mean("seed")
+    # DRNN would squeeze all others into a corner, and a log axis has no place for no units.
+    left_out = [
+        name
+        for name in problem.algorithms
+        if name == "DRNN" or not problem.curve(name).n_units.any()
+    ]
+    problem.plot_training_and_test(canvas, [n for n in problem.algorithms if n not in left_out])
+    omissions = "".join(
+        f" {problem.label(name)} is not shown: it has a test RMSE of "
+        f"{format_number(float(errors.sel(algorithm=name).min()))}, with "
+        f"{float(problem.curve(name).n_units.mean()):.0f} units."
+        for name in left_out
+    )
     errcor = errors.sel(algorithm="ErrCor")
     rivals = errors.drop_sel(algorithm=problem.variants("ErrCor")).min("neurons")
     return (
@@ -101,5 +113,5 @@ def _all_algorithms(problem: Problem, canvas: Canvas) -> str:
         "values are those of the tables that give a size. ErrCor's test RMSE is lowest, "
         f"{format_number(float(errcor.min()))}, at size {int(errcor.idxmin())}. The lowest of the "
         f"others is {format_number(float(rivals.min()))}, by "
-        f"{problem.label(rivals.idxmin().item())}."
+        f"{problem.label(rivals.idxmin().item())}.{omissions}"
     )

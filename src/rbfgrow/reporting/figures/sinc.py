@@ -6,6 +6,7 @@ from functools import partial
 from rbfgrow.reporting.figure import Canvas, Figure
 from rbfgrow.reporting.figures.plots import legend_below, panels, spread
 from rbfgrow.reporting.figures.problem import Problem, spread_note
+from rbfgrow.reporting.ledger.labels import in_words
 from rbfgrow.reporting.table import format_number
 from rbfgrow.study.results import StudyResults
 
@@ -35,7 +36,7 @@ def _errors(sinc: Problem, canvas: Canvas) -> str:
         for name in sinc.algorithms
     ]
     return (
-        f"{spread_note([sinc])} With {units} units the test RMSE is {', '.join(last)}. At no size "
+        f"{spread_note([sinc])} With {units} units the test RMSE is {in_words(last)}. At no size "
         f"do the means of OWLM and OWLM-GHNIL differ by more than {format_number(100 * gap, 1)}%."
     )
 
@@ -48,14 +49,14 @@ def _times(sinc: Problem, canvas: Canvas) -> str:
         milliseconds = 1000 * curve.fit_seconds
         running = milliseconds.cumsum("neurons") if name in sinc.variants(BATCH) else milliseconds
         for axes, times in [(one, milliseconds), (every, running)]:
-            spread(axes, curve.n_units, times, sinc.look(name), sinc.label(name))
+            spread(axes, curve.n_units, times, sinc.look(name), sinc.label(name), median=True)
             axes.set(yscale="log", xlabel="Hidden units")
-        totals.append(f"{format_number(float(running[-1].mean()))} ms for {sinc.label(name)}")
+        totals.append(f"{format_number(float(running[-1].median()))} ms for {sinc.label(name)}")
     one.set_ylabel("Training time (ms)")
     legend_below(canvas)
     return (
-        f"{spread_note([sinc])} Times are on one thread. (a) OWLM is fitted once, at that size; "
-        "the others grow to it a unit at a time. (b) A search over sizes costs the growers nothing "
-        f"more, and OWLM a new fit for each. Up to {sinc.largest(BATCH)} units it takes "
-        f"{', '.join(totals)}."
+        f"{spread_note([sinc], middle='Medians')} Times are on one thread. (a) OWLM is fitted "
+        "once, at that size; the others grow to it a unit at a time. (b) A search over sizes costs "
+        "the growers nothing more, and OWLM a new fit for each. Up to "
+        f"{sinc.largest(BATCH)} units it takes {in_words(totals)}."
     )

@@ -81,7 +81,8 @@ def _outcome(sine: Problem, algorithm: str, canvas: Canvas) -> str:
     return (
         f"(a) With {count_units(units)}, {algorithm} has a training RMSE of "
         f"{sine.quote(algorithm, units, 'train_rmse')}. (b) Its error after each unit. Nothing "
-        f"here is random, so there is one trial, on {len(sine.samples[0].X)} evenly spaced points."
+        f"here is random, so there is one trial, on {len(sine.samples[0].X)} evenly spaced points. "
+        "The dissertation's text and captions disagree, and both are marked."
     )
 
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from rbfgrow.networks.rbf import RBFNetwork
 from rbfgrow.reporting.figure import Canvas, Figure
-from rbfgrow.reporting.figures.plots import count_units, legend_below, panels
+from rbfgrow.reporting.figures.plots import Style, count_units, legend_below, panels
 from rbfgrow.reporting.figures.problem import Problem, outputs
 from rbfgrow.reporting.figures.surfaces import mark_centers, on_grid, square
 from rbfgrow.reporting.style import BLUE, GREY, INK, ORANGE
@@ -39,7 +39,7 @@ def _steps(spirals: Problem, canvas: Canvas) -> str:
     for axes, units in zip(panels(canvas, titles, 3, sharex=True, sharey=True), sizes, strict=True):
         network = spirals.network("ErrCor", units)
         _regions(axes, spirals, network)
-        outside.append(mark_centers(axes, network, REACH, "Centre"))
+        outside.append(mark_centers(axes, network, REACH))
         wrong.append(np.sum(np.sign(outputs(network, train.X)) != train.y))
     legend_below(canvas)
     return (
@@ -78,8 +78,13 @@ def _svr(spirals: Problem, canvas: Canvas) -> str:
     for axes, letter, algorithm in zip(maps, "abcd", algorithms, strict=False):
         network = spirals.network(algorithm)
         _regions(axes, spirals, network)
-        ring = {"markerfacecolor": "none", "markersize": 4.2, "markeredgewidth": 0.4, "color": INK}
-        axes.plot(*network.centers.T, "o", label="Support vector", **ring)  # type: ignore[arg-type]
+        ring: Style = {
+            "markerfacecolor": "none",
+            "markersize": 4.2,
+            "markeredgewidth": 0.4,
+            "color": INK,
+        }
+        axes.plot(*network.centers.T, "o", label="Support vector", **ring)
         sentences.append(f"({letter}) {spirals.describe_svr(algorithm, 'train_rmse')}")
     legend_below(canvas)
     return f"Shaded as in Figure 4.3-8. {' '.join(sentences)}"

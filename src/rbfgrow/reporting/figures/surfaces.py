@@ -8,13 +8,9 @@ from matplotlib.axes import Axes
 
 from rbfgrow.networks.base import Array
 from rbfgrow.networks.rbf import RBFNetwork
-from rbfgrow.reporting.figures.plots import CENTERS, Style
-from rbfgrow.reporting.style import GREY
+from rbfgrow.reporting.figures.plots import CENTERS
 
 HEIGHT_COLORS = "RdBu_r"
-
-# Beyond this many, marks for centres would hide the picture.
-MOST_STARS = 60
 
 
 def on_grid(
@@ -34,18 +30,10 @@ def square(axes: Axes, reach: float, tick: float) -> None:
     axes.spines[:].set_visible(True)
 
 
-def mark_centers(axes: Axes, network: RBFNetwork, reach: float, label: str) -> int:
+def mark_centers(axes: Axes, network: RBFNetwork, reach: float) -> int:
     """Mark the units' centres. Return how many lie outside the square."""
     inside = (np.abs(network.centers) <= reach).all(axis=1)
-    dots: Style = {
-        "marker": ".",
-        "markersize": 2.5,
-        "color": GREY,
-        "markeredgewidth": 0,
-        "zorder": 1,
-    }
-    style = CENTERS | (dots if network.n_units > MOST_STARS else {})
-    axes.plot(*network.centers[inside].T, label=label, **style)
+    axes.plot(*network.centers[inside].T, label="Centre", **CENTERS)
     return int((~inside).sum())
 
 
