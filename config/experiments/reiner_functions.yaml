@@ -1,5 +1,6 @@
-# Reiner (2015) on generated problems. An entry with `like` replaces a printed parameter that cannot
-# have given the printed result; docs/reproduction.md says why.
+# Reiner (2015) on generated problems. A calibrated entry replaces a printed parameter that cannot
+# have given the printed result; docs/reproduction.md says why. ErrCor keeps its default of 30
+# iterations a unit, as on measured data.
 experiments:
   sine:
     title: One period of a sine (sections 3.2 and 4.2)
@@ -83,6 +84,11 @@ experiments:
       EI-ELM-narrow: {<<: *narrow_to_200, like: EI-ELM, label: "EI-ELM, impact to 50 (calibrated)"}
       NME-ELM: {neurons: [1, 2, 5, 10, 20, 30, 50, 70, 100]}
       ErrCor: {neurons: {from: 1, to: 20}, store: [network_]}
+      ErrCor-unrestarted: # the one result that depends on our cure for stalls
+        like: ErrCor
+        label: ErrCor, without our restarts
+        neurons: {from: 1, to: 20}
+        params: {restart_stalled: false}
 
   two_spirals:
     title: Two spirals (section 4.3.1.3)

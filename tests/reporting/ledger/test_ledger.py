@@ -106,6 +106,22 @@ def test_agreement_from_a_picked_default_is_calibrated(paper):
     assert row(paper, "reiner Table 8", "rapid", "MRAN", "test_rmse").verdict == "calibrated"
 
 
+def test_what_rests_on_our_reconstruction_of_owlm_says_so(paper):
+    key = ("ke Table 2", "bank", "OWLM-GHNIL", "test_rmse")
+    for error, verdict in [(0.0212, "calibrated"), (0.01, "better")]:
+        put(paper, "ke_real", "test_rmse", error, algorithm="OWLM-GHNIL")
+        found = row(paper, *key)
+        assert found.verdict == verdict and "our reconstruction" in found.note
+    said = {c.method: claims.judge_claim(paper, c).evidence for c in claims.CLAIMS}
+    assert [name for name in said if "our reconstruction" in said[name]] == ["OWLM-GHNIL"]
+
+
+def test_a_model_without_units_gets_no_credit_for_its_size(paper):
+    put(paper, "reiner_real", "n_units", 0, algorithm="GAP")
+    found = row(paper, "reiner Table 11", "abalone", "GAP", "nominal_test_seconds")
+    assert "no merit" in found.note
+
+
 def test_a_second_row_is_noted_and_leaves_the_verdict_alone(paper):
     put(paper, "rapid", "test_rmse", 0.0843, algorithm="I-ELM-narrow")
     found = row(paper, "reiner Table 8", "rapid", "I-ELM", "test_rmse")
@@ -147,7 +163,7 @@ def test_deviations_and_p_values_match_scipy(paper):
     assert p_value.mean == pytest.approx(stats.ttest_rel(ours, rival).pvalue)
 
 
-@pytest.mark.parametrize(("accuracy", "verdict"), [(0.5, "reproduced"), (0.99, "worse")])
+@pytest.mark.parametrize(("accuracy", "verdict"), [(0.5, "calibrated"), (0.99, "worse")])
 def test_a_significant_p_value_must_favour_the_same_method(paper, accuracy, verdict):
     put(paper, "ke_real", "test_accuracy", accuracy, algorithm="EM-ELM")
     assert row(paper, "ke Table 2", "coil20", "EM-ELM", "p_value").verdict == verdict

@@ -1,3 +1,4 @@
+import csv
 from collections import Counter
 from dataclasses import replace
 
@@ -53,6 +54,15 @@ def test_the_first_matching_annotation_counts(folder):
     assert notes.about(ENTRY) == "one"
     assert notes.about(replace(ENTRY, quantity="n_units")) == "two"
     assert notes.about(replace(ENTRY, algorithm="ELM")) == ""
+
+
+@pytest.mark.parametrize("name", ["calibrated", "causes", "second_rows"])
+def test_every_annotation_is_about_a_printed_number(name, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    notes = Annotations(name)
+    used = {notes.about(entry) for paper in ("reiner", "ke") for entry in read_printed(paper)}
+    with (ROOT / "data" / "printed" / f"{name}.csv").open(encoding="utf-8") as file:
+        assert {row[-1] for row in list(csv.reader(file))[1:]} == used - {""}
 
 
 def test_a_missing_or_ragged_file_is_named(folder):

@@ -56,7 +56,7 @@ def test_every_printed_cell_is_in_its_table_once(paper, name, count, monkeypatch
         shown = Counter(
             value
             for row in read(paper, f"{name}_table_{number}")
-            if "calibrated" not in row.get("Algorithm", "")
+            if "," not in row.get("Algorithm", "")  # a second row repeats the printed value
             for column, value in row.items()
             if column.endswith(" printed") and value
         )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
-from rbfgrow.reporting.ledger.printed import Printed, read_printed
+from rbfgrow.reporting.ledger.printed import Annotations, Printed, read_printed
 from rbfgrow.reporting.ledger.quantities import (
     KE_METHOD,
     TRIALS,
@@ -154,8 +154,12 @@ def judge_claim(results: StudyResults, claim: Claim) -> Finding:
             f"{_ASPECT_NAMES[aspect]}: ahead on {outcomes.count(1)}, level on "
             f"{outcomes.count(0)}, behind on {outcomes.count(-1)}."
         )
+    if "n_units" in claim.aspects and not claim.experiment:
+        evidence.append("The sizes are the paper's, except where a learner finds its own.")
     if len(claim.rivals) > 1:
         evidence.append("Each count is against the strongest rival.")
+    if reason := Annotations("calibrated").about(entries[datasets[0], claim.method]):
+        evidence.append(reason)
     standing = _standing(n_supporting / claim.n_datasets, complete=complete)
     return Finding(claim.statement, standing, " ".join(evidence), comparisons)
 

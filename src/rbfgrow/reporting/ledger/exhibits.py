@@ -51,8 +51,9 @@ def _document(results: StudyResults, rows: list[Row], found: list[Finding]) -> s
         "[ledger.csv](ledger.csv) has these rows and all the others.",
     ]
     worse = [row for row in rows if row.verdict == Verdict.WORSE]
-    causes = sorted(dict.fromkeys(row.cause for row in worse), key=UNKNOWN_CAUSE.__eq__)
-    for cause in causes:
+    counts = Counter(row.cause for row in worse)
+    unknown = UNKNOWN_CAUSE.rstrip(".")
+    for cause in sorted(counts, key=lambda cause: (cause.startswith(unknown), -counts[cause])):
         cases = [row for row in worse if row.cause == cause]
         heading, _, explanation = escape_markdown(cause).partition(". ")
         blocks += [f"### {heading.rstrip('.')}", explanation, _cases(results, cases).to_markdown()]

@@ -79,11 +79,15 @@ def trials_of(results: StudyResults, entry: Printed) -> xr.Dataset | None:
     return results.trials(entry.experiment, entry.dataset, entry.algorithm, entry.units)
 
 
+def is_size(entry: Printed) -> bool:
+    """Whether the number is a count of units, or a nominal time that stands for one."""
+    return entry.quantity == "n_units" or entry.quantity.startswith("nominal_")
+
+
 def is_input(entry: Printed) -> bool:
     """Whether ours follows from the config alone."""
-    is_size = entry.quantity == "n_units" or entry.quantity.startswith("nominal_")
     is_given = entry.quantity in _OF_DATA or entry.quantity.startswith("parity_of_")
-    return is_given or (is_size and entry.units > 0)
+    return is_given or (is_size(entry) and entry.units > 0)
 
 
 def is_timing(entry: Printed) -> bool:

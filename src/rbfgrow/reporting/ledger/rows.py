@@ -72,9 +72,10 @@ class _Ledger:
         notes = [entry.remark]
         if entry.units and not quantities.is_input(entry):
             notes.append(f"At {entry.units} unit{'s' * (entry.units > 1)}.")
-        if verdict == Verdict.REPRODUCED and (reason := self.calibrated.about(entry)):
-            verdict = Verdict.CALIBRATED
+        reason = self.calibrated.about(entry)
+        if reason and verdict in (Verdict.REPRODUCED, Verdict.BETTER):
             notes.append(reason)
+            verdict = Verdict.CALIBRATED if verdict == Verdict.REPRODUCED else verdict
         if verdict == Verdict.NOT_RUN:
             notes.append(f"`{FULL_COMMAND}` gives it.")
         if ours:
@@ -111,6 +112,8 @@ class _Ledger:
         if quantities.is_timing(entry):
             return [self._time_ratio(entry, ours)]
         notes = [self._second_row(entry)]
+        if quantities.is_size(entry) and ours.mean == 0:
+            notes.append("Ours kept no units, so its size is no merit.")
         if ours.diverged:
             notes.append(f"{ours.diverged} of {ours.n + ours.diverged} trials diverged.")
         return notes

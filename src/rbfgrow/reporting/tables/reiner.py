@@ -56,7 +56,8 @@ LAYOUTS = {
         "algorithm",
         [
             "ErrCor has 20 units, NME-ELM 100 and the ELMs 200; the others choose their size. Our "
-            "defaults for RAN, RANEKF, MRAN and GGAP were picked with this table in view.",
+            "defaults for RAN, RANEKF, MRAN and GGAP were picked with this table in view, and so "
+            "was our way of restarting a unit that stalls in ErrCor.",
             "With the printed gamma, libsvm converges so slowly that we loosen its tolerance from "
             "0.001 to 0.1.",
             *(SECOND_ROWS, NOMINAL, TIMES),
