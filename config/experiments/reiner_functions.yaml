@@ -87,7 +87,7 @@ experiments:
       ErrCor-unrestarted: # the one result that depends on our cure for stalls
         like: ErrCor
         label: ErrCor, without our restarts
-        neurons: {from: 1, to: 20}
+        neurons: [1, 2, 5, 10, 20]
         params: {restart_stalled: false}
 
   two_spirals:

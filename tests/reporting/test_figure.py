@@ -1,4 +1,5 @@
 import matplotlib as mpl
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -36,6 +37,21 @@ def test_the_palette_keeps_white_paper_and_the_lines_colour(folder):
     with Image.open(folder / "figures/fig_1.2.png") as picture:
         commonest = sorted(picture.convert("RGB").getcolors(), reverse=True)[:2]
     assert [color for _, color in commonest] == [(255, 255, 255), (0xD5, 0x5E, 0)]
+
+
+def test_pale_bands_keep_their_colours_beside_a_colourful_picture(tmp_path):
+    bands = [(217, 234, 243), (217, 240, 234), (251, 241, 217), (249, 231, 217)]
+
+    def crowded(canvas):
+        left, right = canvas.subplots(1, 2)
+        left.imshow(np.random.default_rng(0).random((40, 40, 3)))
+        right.imshow(np.array([bands], dtype=np.uint8), aspect="auto")
+        return ""
+
+    Figure("fig", crowded, height=1.5, width=3).write(tmp_path, "Title")
+    with Image.open(tmp_path / "figures/fig.png") as picture:
+        assert picture.mode == "P"
+        assert set(bands) <= {color for _, color in picture.convert("RGB").getcolors()}
 
 
 def test_a_users_matplotlib_settings_neither_matter_nor_change(folder, tmp_path):

@@ -37,7 +37,8 @@ def test_every_algorithm_of_the_catalogue_has_a_look(pytestconfig):
 
 
 @pytest.mark.parametrize(
-    ("low", "high"), [(0.0761, 0.0768), (0.07, 0.3), (1, 200), (3e-6, 8e-5), (1e-12, 1), (2e5, 3e5)]
+    ("low", "high"),
+    [(0.0761, 0.0768), (0.053, 0.19), (0.07, 0.3), (1, 200), (3e-6, 8e-5), (1e-12, 1), (2e5, 3e5)],
 )
 def test_a_log_axis_of_any_span_has_a_few_distinct_plain_labels(low, high):
     canvas = Canvas()

@@ -79,6 +79,10 @@ def test_a_spread_has_its_means_decimals_and_never_shows_as_zero(value, spread, 
     assert f"| {shown} |" in Table("t", ["a"], [[Estimate(value, spread)]]).to_markdown()
 
 
+def test_a_latex_caption_does_not_open_with_a_second_number(table):
+    assert r"\caption{Errors (Table 12 of the paper)}" in table.to_latex("Table 12. Errors")
+
+
 def test_csv_gives_each_number_an_unrounded_field(table):
     assert csv_rows(table) == [
         ["Data set", "RMSE", "RMSE sd", "RMSE printed", "RMSE diverged", "Units"],

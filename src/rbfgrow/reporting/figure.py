@@ -7,11 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.figure import Figure as Canvas
 from PIL import Image
 
 from rbfgrow.files import atomic_path, write_text
 from rbfgrow.reporting.style import JOURNAL, PAGE_WIDTH, label_log_axes
+
+EXACT_COLORS = 64
 
 
 @dataclass(frozen=True)
@@ -49,5 +52,18 @@ def _save_png(canvas: Canvas, path: Path) -> None:
     buffer = io.BytesIO()
     canvas.savefig(buffer, format="png", pil_kwargs={"compress_level": 0})
     with Image.open(buffer) as picture:
-        palette = picture.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
-        palette.save(path, dpi=picture.info["dpi"])
+        _with_palette(picture.convert("RGB")).save(path, dpi=picture.info["dpi"])
+
+
+def _with_palette(picture: Image.Image) -> Image.Image:
+    """Keep the commonest colours exactly. Left to Pillow, a pale blue band may turn green."""
+    codes = np.asarray(picture.convert("RGBX")).view("<u4")[..., 0]
+    colors, counts = np.unique(codes, return_counts=True)
+    common = np.sort(colors[np.argsort(counts, kind="stable")[-EXACT_COLORS:]])
+    rest = picture.quantize(256 - len(common), method=Image.Quantize.MAXCOVERAGE)
+    nearest = np.searchsorted(common, codes).clip(max=len(common) - 1)
+    indices = np.where(common[nearest] == codes, nearest, np.asarray(rest) + len(common))
+    result = Image.fromarray(indices.astype(np.uint8))
+    exact = common.view(np.uint8).reshape(-1, 4)[:, :3].ravel().tolist()
+    result.putpalette([*exact, *(rest.getpalette() or [])][: 3 * 256])
+    return result

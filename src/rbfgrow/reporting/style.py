@@ -144,7 +144,7 @@ def label_log_axes(canvas: Canvas) -> None:
             decades = np.log10(high / low)
             if isinstance(axis.get_major_locator(), ticker.LogLocator):
                 if decades < 0.6:
-                    axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
+                    axis.set_major_locator(ticker.MaxNLocator(7, steps=[1, 2, 5, 10]))
                     axis.set_minor_locator(ticker.NullLocator())
                 elif decades < 2.8:
                     steps = (1, 1.5, 2, 3, 5, 7) if decades < 1.2 else (1, 2, 5)

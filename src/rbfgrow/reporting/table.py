@@ -141,11 +141,13 @@ class Table:
             return f"{ours} {escape_latex(f'[{printed}]')}" if printed else ours
 
         alignment = "".join("r" if numeric else "l" for numeric in self._numeric())
+        # LaTeX numbers the float itself, and would print "Table 3: Table 12."
+        caption = re.sub(r"^(Table \d+)\. (.+)", r"\2 (\1 of the paper)", title)
         lines = [
             r"% Needs \usepackage{booktabs,adjustbox}",
             r"\begin{table}",
             r"\centering",
-            rf"\caption{{{escape_latex(title)}}}",
+            rf"\caption{{{escape_latex(caption)}}}",
             r"\begin{adjustbox}{max width=\linewidth}",
             rf"\begin{{tabular}}{{{alignment}}}",
             r"\toprule",

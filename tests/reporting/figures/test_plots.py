@@ -52,3 +52,14 @@ def test_a_legend_of_long_names_stays_on_the_page():
     (legend,) = canvas.legends
     assert len(legend.get_texts()) == 12
     assert canvas.bbox.width / 2 < legend.get_window_extent().width <= canvas.bbox.width
+
+
+@pytest.mark.parametrize("length", range(20, 31))
+def test_a_legend_still_fits_at_the_resolution_of_print(length):
+    canvas = Canvas(figsize=(7, 3))
+    axes = canvas.subplots()
+    for index in range(8):
+        axes.plot([], [], label=f"{index} impact to 50 (calibrated), epsilon"[:length])
+    legend_below(canvas)
+    canvas.set_dpi(220)
+    assert canvas.legends[0].get_window_extent().width <= canvas.bbox.width

@@ -197,8 +197,8 @@ def _svr(problem: Problem, canvas: Canvas) -> str:
     for axes, letter, algorithm in zip(maps, "abcd", algorithms, strict=False):
         _contours(axes, problem, algorithm, 0)
         x, y = problem.network(algorithm).centers.T
-        size = 1.2 if len(x) > MANY_VECTORS else 3
-        axes.plot(x, y, "o", color=INK, markersize=size, markeredgewidth=0, zorder=1)
+        size, layer = (1, 1) if len(x) > MANY_VECTORS else (3, 3)
+        axes.plot(x, y, "o", color=INK, markersize=size, markeredgewidth=0, zorder=layer)
         axes.plot([], [], "o", color=INK, markersize=2.5, label="Support vector")
         sentences.append(f"({letter}) {problem.describe_svr(algorithm, 'test_rmse')}")
     legend_below(canvas)

@@ -99,6 +99,7 @@ def legend_below(canvas: Canvas, columns: int = 7) -> None:
         legend = canvas.legend(entries.values(), blanks, loc="outside lower center", ncols=ncols)
         for text, label in zip(legend.get_texts(), entries, strict=True):
             text.set_text(label)
-        if ncols == 1 or legend.get_window_extent().width <= canvas.bbox.width:
+        # Text is measured at the screen's resolution, and comes out a little wider when saved.
+        if ncols == 1 or legend.get_window_extent().width <= 0.94 * canvas.bbox.width:
             return
         legend.remove()

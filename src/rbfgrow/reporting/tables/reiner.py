@@ -26,7 +26,7 @@ SECOND_ROWS = (
     "A calibrated row replaces a printed parameter that cannot have given the printed result. Its "
     "value was picked with that result in view."
 )
-SVR = "SVR has the printed C and gamma, and libsvm's default epsilon of 0.1."
+SVR = "SVR has the printed C and gamma, and the appendix's epsilon of 0.1."
 
 # Table number: (what runs down the side, notes).
 LAYOUTS = {
