@@ -171,6 +171,7 @@ class Table:
 
         def show(cell: Cell) -> str:
             ours, printed, bold = _display(cell)
+            ours = ours.replace("± ", "±\N{NO-BREAK SPACE}") if isinstance(cell, Estimate) else ours
             ours = f"<strong>{html.escape(ours)}</strong>" if bold else html.escape(ours)
             return ours + f' <span class="printed">[{html.escape(printed)}]</span>' * bool(printed)
 

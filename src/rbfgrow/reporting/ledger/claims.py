@@ -28,7 +28,9 @@ CLAIM_RULE = (
     f"its claim, at {SIGNIFICANCE:.0%}. A data set supports a claim if the method wins every "
     "comparison on it. The claim holds if as many sets support it as the paper says, holds in part "
     "if at least half as many do, and otherwise does not hold. In a study with fewer sets or "
-    "trials than the paper's, a claim that falls short is undecided. claims.csv lists every test."
+    "trials than the paper's, a claim that falls short is undecided. Splits of one table "
+    "share rows, so these tests speak of that table alone; the count in brackets allows for the "
+    "overlap (Nadeau and Bengio, 2003). claims.csv lists every test."
 )
 
 

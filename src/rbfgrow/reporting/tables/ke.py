@@ -8,7 +8,7 @@ from rbfgrow.reporting.ledger.printed import Printed, read_printed
 from rbfgrow.reporting.ledger.quantities import KE_METHOD, implied_test, our_test
 from rbfgrow.reporting.ledger.verdicts import SIGNIFICANCE, conclusion
 from rbfgrow.reporting.table import Cell, Estimate, Table
-from rbfgrow.reporting.tables.layout import estimate, lacking_note, pivot
+from rbfgrow.reporting.tables.layout import count_trials, estimate, lacking_note, pivot
 from rbfgrow.study.results import StudyResults
 
 
@@ -38,8 +38,8 @@ def _comparison(results: StudyResults, number: int) -> Table:
         *("p", "p implied"),
     ]
     notes = [
-        f"Our mean and standard deviation over {results.cube('ke_real').sizes['seed']} trials at "
-        "150 nodes, with the printed value in brackets; the paper has 30 trials. Bold marks the "
+        f"Our mean and standard deviation at {tests[0].units} nodes, over "
+        f"{count_trials(results, tests[0])}, with the printed value in brackets. Bold marks the "
         f"better of our means where p is below {SIGNIFICANCE}.",
         "Our p is from a two-sided paired t-test, not corrected for the nine comparisons. The "
         "implied p is Student's, from the printed means and deviations.",

@@ -85,12 +85,16 @@ def cell_key(results: StudyResults, entries: Sequence[Printed]) -> str:
     first = entries[0]
     if not first.algorithm:
         return "Ours, with the printed value in brackets."
-    ours, theirs = results.cube(first.experiment).sizes["seed"], quantities.TRIALS[first.paper]
-    fewer = f" (the paper has {theirs})" if ours < theirs else ""
     return (
-        f"Our mean ± standard deviation over {ours} trials{fewer}, with the printed value in "
-        "brackets."
+        f"Our mean ± standard deviation over {count_trials(results, first)}, with the printed "
+        "value in brackets."
     )
+
+
+def count_trials(results: StudyResults, entry: Printed) -> str:
+    """As in "20 trials" and "3 trials (the paper has 20)"."""
+    ours, theirs = results.cube(entry.experiment).sizes["seed"], quantities.TRIALS[entry.paper]
+    return f"{ours} trials" + f" (the paper has {theirs})" * (ours < theirs)
 
 
 def lacking_note(labels: Sequence[str]) -> list[str]:
