@@ -23,7 +23,7 @@ from rbfgrow.cli.workflow_files import copy_workflow
 from rbfgrow.datasets.splits import learner_seed
 
 TIMINGS = ["fit_seconds", "refit_seconds", "predict_seconds"]
-TIMEOUT_SECONDS = 600
+TIMEOUT_SECONDS = 240
 
 # Importing scikit-learn is most of a small job's time, so this estimator only imitates its API.
 TOY_MODULE = '''
@@ -80,6 +80,11 @@ class Toy:
 
     def draws_globally(self):
         self.coef_ += np.random.normal(0, 0.01)
+
+    def starts_workers(self):
+        import joblib
+
+        joblib.Parallel(2)(joblib.delayed(abs)(number) for number in range(2))
 
     def dies(self):
         os.kill(os.getpid(), 9)

@@ -22,6 +22,13 @@ def test_a_job_that_dies_fails_alone_and_the_others_are_forked(tmp_path):
     assert was_warm(study)
 
 
+def test_an_estimators_idle_workers_do_not_hold_up_the_end_of_the_run(tmp_path):
+    """Left alone they wait five minutes, which is longer than `run` does."""
+    study = Study(tmp_path, tiny({"Toy": toy("starts_workers")}, seeds=1), warm=True)
+    assert "leaked" not in study.run("cubes", "--until", "trials").output
+    assert study.trial_files()
+
+
 def test_jobs_start_cold_once_the_warm_process_is_gone(tmp_path):
     study = Study(tmp_path, tiny({"Toy": toy("hangs")}, seeds=1), warm=True)
     # The first attempt hangs, and its process outlives the warm one. The second need not wait.

@@ -8,6 +8,7 @@ The socket is in Linux's abstract namespace, so that a killed run leaves no file
 socket has no permissions, and so each end checks that the other is the same user.
 """
 
+import atexit
 import gc
 import json
 import os
@@ -17,6 +18,7 @@ import socket
 import struct
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 
 SOCKET_VARIABLE = "RBFGROW_WARM_SOCKET"
@@ -45,27 +47,40 @@ def delegate(arguments: list[str]) -> int | None:
 def serve(descriptor: int, run: Callable[..., int]) -> None:
     """Run jobs that arrive on a listening descriptor, until standard input closes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C stops those who asked, and so the jobs
+    # A job exits as any program does, which ends the workers that its estimator started. This
+    # handler runs last, and spares it only the slow dismantling of the libraries.
+    atexit.register(os._exit, 0)
     for library in LIBRARIES:
         import_module(library)
-    # Unlike a bare fork, these processes end the workers that an estimator started.
-    processes = import_module("multiprocessing").get_context("fork")
     gc.freeze()
-
-    def job(connection: socket.socket) -> None:
-        listener.close()
-        connection.sendall(READY)
-        request = connection.makefile("rb").readline()
-        _end_with(connection)
-        status = run(*json.loads(request))
-        sys.stdout.flush()
-        signal.signal(signal.SIGIO, signal.SIG_IGN)
-        connection.sendall(bytes([status]))
 
     with socket.socket(fileno=descriptor) as listener:
         while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
             with listener.accept()[0] as connection:
-                if _same_user(connection):
-                    processes.Process(target=job, args=[connection]).start()
+                if _same_user(connection) and os.fork() == 0:
+                    listener.close()  # or jobs would queue at it once the warm process is gone
+                    _run_job(connection, run)
+                    return
+            _collect_jobs(os.WNOHANG)
+    _collect_jobs(0)
+
+
+def _run_job(connection: socket.socket, run: Callable[..., int]) -> None:
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
+    connection.sendall(READY)
+    request = connection.makefile("rb").readline()
+    _end_with(connection)
+    status = run(*json.loads(request))
+    sys.stdout.flush()
+    signal.signal(signal.SIGIO, signal.SIG_IGN)
+    connection.sendall(bytes([status]))
+
+
+def _collect_jobs(options: int) -> None:
+    """Wait for ended jobs, so that their CPU time counts as Snakemake's."""
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, options)[0]:
+            pass
 
 
 def _same_user(connection: socket.socket) -> bool:
