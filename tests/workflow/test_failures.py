@@ -46,3 +46,10 @@ def test_a_mistake_in_the_config_is_one_line(tmp_path, old, new, message):
     (line,) = (line for line in lines if not line.startswith("Using workflow specific profile"))
     assert message in line
     assert not (tmp_path / "results").exists()
+
+
+def test_a_job_that_the_plan_no_longer_holds_is_refused(tmp_path):
+    """What a cluster's node is asked for, if the code was edited while the job was queued."""
+    file = f"results/tiny/trials/comparison/sine/Toy/1000-1001.{'0' * 16}.npz"
+    output = Study(tmp_path, tiny({"Toy": toy()})).run(file, fails=True).output
+    assert output.endswith("changed after this run began. Start the run again.\n")

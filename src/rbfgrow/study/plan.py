@@ -152,8 +152,8 @@ class StudyPlan:
     def _whole_job(self, experiment: Config, dataset: str, algorithm: str, settings: Config) -> Job:
         """One job over all the seeds."""
         study, split = self.study, experiment["datasets"][dataset]
-        count = study.get("seeds") or experiment.get("seeds", DEFAULT_SEEDS)
-        caps = (
+        count = (experiment | study).get("seeds", DEFAULT_SEEDS)
+        caps: tuple[Any, ...] = (
             study.get("max_seeds", count),
             split.get("seeds", count),
             settings.get("seeds", count),
