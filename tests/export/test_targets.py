@@ -21,6 +21,7 @@ from rbfgrow.networks.feedforward import FeedforwardNetwork
 from rbfgrow.networks.perceptron import PerceptronNetwork
 from rbfgrow.networks.radial import RADIALS
 from rbfgrow.networks.rbf import RBFNetwork
+from rbfgrow.networks.warped_rbf import Warp, WarpedRBFNetwork
 from rbfgrow.storage.table_model import as_table_model
 
 STRICT = [
@@ -96,6 +97,10 @@ def networks():
     }
     forms["round"] = round_units
     forms["no units"] = RBFNetwork(draw((0, 6)), draw((0, 1)), draw((0, 2)), draw(2))
+    warp = Warp(draw(6), np.array([0.3, 0, 2, 0, 0, 0.01]))
+    forms["warped"] = WarpedRBFNetwork(warp, forms["gaussian"], draw((6, 2)))
+    forms["warped, no units"] = replace(forms["warped"], units=forms["no units"])
+    forms["linear term"] = replace(forms["warped"], warp=Warp(np.zeros(6), np.zeros(6)))
     for activation in ("sigmoid", "linear"):
         forms[activation] = PerceptronNetwork(draw((4, 6)), draw(4), draw((4, 2)), activation)
     for label, shapes, bridged, output in [

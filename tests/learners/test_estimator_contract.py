@@ -1,4 +1,4 @@
-"""What every estimator promises. CompactRBF, with its own tests, is not repeated here."""
+"""What every estimator promises."""
 
 import numpy as np
 import pytest
@@ -14,6 +14,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*found no significant unit")
 
 SIZES = {
     "CIELM": {"max_units": 40},
+    "CompactRBF": {"n_units": 2, "max_iter": 1},
     "DRNN": {},
     "EIELM": {"max_units": 40, "n_candidates": 3},
     "ELM": {"n_units": 20},
@@ -50,13 +51,14 @@ def every(models):
 
 
 def test_no_estimator_is_left_out():
-    others = {"CompactRBF", "LeastSquaresClassifier", "load", "save"}
+    others = {"LeastSquaresClassifier", "load", "save"}
     assert set(rbfgrow.__all__) == set(SIZES) | others
 
 
 @parametrize_with_checks(
     [
         *REGRESSORS,
+        rbfgrow.CompactRBF(),
         rbfgrow.LeastSquaresClassifier(),
         rbfgrow.LeastSquaresClassifier(rbfgrow.RAN(20)),
     ]

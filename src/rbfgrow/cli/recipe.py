@@ -105,7 +105,14 @@ def _staged_curve(
 
 
 def _own_curve(estimator: Any) -> Curve | None:
-    return None
+    """The curve of a learner that chooses its size itself."""
+    labels = isinstance(estimator, LeastSquaresClassifier)
+    learner = estimator.estimator_ if labels else estimator
+    if not hasattr(learner, "error_curve_"):
+        return None
+    name = "estimated on new rows" if learner.n_units is None else "training"
+    measure = "RMSE of class scores" if labels else "RMSE"
+    return Curve(learner.size_curve_, {name: learner.error_curve_}, measure)
 
 
 def recipe_from_flags(flags: Mapping[str, Any]) -> Recipe:

@@ -14,7 +14,7 @@ from rbfgrow.errors import InputError
 from rbfgrow.export.checks import checked_layers
 from rbfgrow.export.description import describe
 from rbfgrow.export.features import features_of
-from rbfgrow.export.layers import RadialLayer, arrays_of
+from rbfgrow.export.layers import arrays_of
 from rbfgrow.files import atomic_path
 from rbfgrow.networks.base import Array
 from rbfgrow.tabular.encoding import Encoding
@@ -80,7 +80,7 @@ def _context(network: Any, encoding: Encoding, name: str, single: bool) -> dict[
     suffix = "f" if single else ""
     layers = [
         {
-            "radial": isinstance(layer, RadialLayer),
+            "kind": type(layer).__name__,
             "arrays": arrays_of(layer),
             "units": layer.shape[0],
             "inputs": layer.shape[1],

@@ -8,9 +8,10 @@ import numpy as np
 from scipy.special import expit
 
 from rbfgrow.errors import InputError
-from rbfgrow.export.layers import Layer, RadialLayer, arrays_of, as_layers
+from rbfgrow.export.layers import Layer, RadialLayer, WarpLayer, arrays_of, as_layers
 from rbfgrow.networks.base import Array
 from rbfgrow.networks.radial import RADIALS
+from rbfgrow.networks.warped_rbf import Warp
 from rbfgrow.tabular.encoding import Encoding
 
 # As a share of the spread of the predictions.
@@ -45,7 +46,7 @@ def _check_single_precision(
     cure = "Export it in double precision, without --float."
     if max(np.abs(array).max() for array in arrays) > float(np.finfo(np.float32).max):
         raise InputError(f"The model has numbers beyond the range of single precision. {cure}")
-    codes = _probes(layers[0], encoding)
+    codes = _probes(layers, encoding)
     exact = network.predict(encoding.features(codes))
     with np.errstate(all="ignore"):
         rounded = encoding.features(codes.astype(np.float32).astype(np.float64))
@@ -63,13 +64,14 @@ def _check_single_precision(
         )
 
 
-def _probes(first: Layer, encoding: Encoding) -> Array:
+def _probes(layers: list[Layer], encoding: Encoding) -> Array:
     """Rows in the training range. If that is unknown: among the centres, or else in [-1, 1]."""
     low, high = np.array([(column.low, column.high) for column in encoding.inputs]).T
     if not np.isfinite(high - low).all():
         low, high = np.full(len(low), -1.0), np.full(len(low), 1.0)
-        if isinstance(first, RadialLayer):
-            low, high = np.quantile(first.centers, [0.1, 0.9], axis=0)
+        for layer in layers:
+            if isinstance(layer, RadialLayer):
+                low, high = np.quantile(layer.centers, [0.1, 0.9], axis=0)
     codes = np.random.default_rng(0).uniform(low, high, (N_PROBES, len(low)))
     return np.where([column.kind == "category" for column in encoding.inputs], codes.round(), codes)
 
@@ -82,6 +84,8 @@ def _evaluate_single(layers: list[Layer], features: Array) -> Array:
         if isinstance(layer, RadialLayer):
             q = np.array([np.square((row - first) * second).sum(axis=1) for row in inputs])
             values = RADIALS[layer.function].value(q)
+        elif isinstance(layer, WarpLayer):
+            values = Warp(first, second).apply(inputs)
         else:
             values = _FUNCTIONS[layer.function](inputs @ first.T + second)
         signal = np.hstack([signal, values])

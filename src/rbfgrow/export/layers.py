@@ -14,6 +14,7 @@ from rbfgrow.networks.base import Array
 from rbfgrow.networks.feedforward import FeedforwardNetwork
 from rbfgrow.networks.perceptron import PerceptronNetwork
 from rbfgrow.networks.rbf import RBFNetwork
+from rbfgrow.networks.warped_rbf import WarpedRBFNetwork
 from rbfgrow.tabular.encoding import Encoding
 
 
@@ -47,7 +48,22 @@ class RadialLayer:
         return self.centers.shape
 
 
-Layer = DenseLayer | RadialLayer
+@dataclass(frozen=True, eq=False)
+class WarpLayer:
+    """origins + scales asinh((signal - origins) / scales), or the signal where a scale is 0."""
+
+    origins: Array
+    scales: Array
+    function: str = "linear"
+    start: int = 0
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """(units, inputs), which are equal."""
+        return 2 * self.origins.shape
+
+
+Layer = DenseLayer | RadialLayer | WarpLayer
 
 
 def as_layers(network: Any, encoding: Encoding) -> list[Layer]:
@@ -77,6 +93,16 @@ def _from_rbf(network: RBFNetwork) -> tuple[list[Layer], DenseLayer]:
     return [units], DenseLayer(network.weights.T, bias, "linear", units.shape[1])
 
 
+def _from_warped_rbf(network: WarpedRBFNetwork) -> tuple[list[Layer], DenseLayer]:
+    hidden, output = _from_rbf(network.units)
+    before_units = [network.slopes.T]
+    if network.n_units and network.warp.columns.size:
+        units = replace(hidden[0], start=len(network.slopes))
+        hidden = [WarpLayer(network.warp.origins, network.warp.scales), units]
+        before_units.append(np.zeros_like(network.slopes.T))
+    return hidden, replace(output, weights=np.hstack([*before_units, output.weights]), start=0)
+
+
 def _from_perceptron(network: PerceptronNetwork) -> tuple[list[Layer], DenseLayer]:
     units = DenseLayer(network.input_weights, network.offsets, network.activation, 0)
     bias = np.zeros(network.weights.shape[1])
@@ -94,6 +120,7 @@ def _from_feedforward(network: FeedforwardNetwork) -> tuple[list[Layer], DenseLa
 
 _CONVERTERS: dict[type, Any] = {
     RBFNetwork: _from_rbf,
+    WarpedRBFNetwork: _from_warped_rbf,
     PerceptronNetwork: _from_perceptron,
     FeedforwardNetwork: _from_feedforward,
 }

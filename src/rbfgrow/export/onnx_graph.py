@@ -14,7 +14,7 @@ from rbfgrow.errors import InputError
 from rbfgrow.export.checks import checked_layers
 from rbfgrow.export.description import describe
 from rbfgrow.export.features import features_of
-from rbfgrow.export.layers import Layer, RadialLayer
+from rbfgrow.export.layers import Layer, RadialLayer, WarpLayer
 from rbfgrow.files import atomic_path
 from rbfgrow.tabular.encoding import Encoding
 
@@ -128,11 +128,23 @@ def _add_layers(g: _Graph, features: str, layers: list[Layer]) -> str:
                 "Mul", g("Sub", rows, g.constant(layer.centers)), g.constant(layer.inverse_widths)
             )
             v = g("ReduceSumSquare", z, axes=[2], keepdims=0)
+        elif isinstance(layer, WarpLayer):
+            v = _add_warp(g, signal, layer)
         else:
             # Not MatMul: onnxruntime folds a neighbouring scalar into that, in single precision.
             v = g("Gemm", signal, g.constant(layer.weights), g.constant(layer.biases), transB=1)
         values = parts[layer.start + layer.shape[1]] = _FUNCTIONS[layer.function](g, v)
     return values
+
+
+def _add_warp(g: _Graph, signal: str, layer: WarpLayer) -> str:
+    origins, scales = g.constant(layer.origins), g.constant(np.where(layer.scales, layer.scales, 1))
+    z = g("Div", g("Sub", signal, origins), scales)
+    # Not Asinh: onnxruntime has that in single precision only.
+    root = g("Sqrt", g("Add", g("Mul", z, z), g.constant(1)))
+    asinh = g("Mul", g("Sign", z), g("Log", g("Add", g("Abs", z), root)))
+    warped = g("Add", origins, g("Mul", scales, asinh))
+    return g("Where", g.constant(layer.scales, bool), warped, signal)
 
 
 def _properties(encoding: Encoding) -> dict[str, str]:

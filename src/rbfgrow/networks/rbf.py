@@ -71,7 +71,7 @@ class RBFNetwork:
         return outputs if self.bias is None else outputs + self.bias
 
     def gradient(self, X: Array) -> Array:
-        """df/dx_k = sum_j weights[j] h'(q_j) 2 (x_k - centers[j, k]) / widths[j, k]^2: (n, m, d)."""
+        """(n, m, d): df/dx_k = sum_j weights[j] h'(q_j) 2 (x_k - c[j, k]) / widths[j, k]^2."""
         gradient = np.empty((len(X), self.weights.shape[1], X.shape[1]))
         for rows in row_blocks(len(X), self.centers.size):
             slopes = RADIALS[self.radial].slope(self.hidden(X[rows]))

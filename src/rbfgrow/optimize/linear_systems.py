@@ -24,7 +24,7 @@ class System(Protocol):
         """
 
 
-def _factor(matrix: Array, diagonal: Array | float) -> Array:
+def damped_cholesky(matrix: Array, diagonal: Array | float) -> Array:
     """The lower Cholesky factor of matrix + diag(diagonal); above it lie leftovers."""
     damped = np.array(matrix, order="C")
     damped.ravel()[:: len(damped) + 1] += diagonal
@@ -52,7 +52,7 @@ class DenseSystem:
     def solve(self, damping: float) -> tuple[Array, float]:
         """The step, and the fall in the loss that the model predicts for it."""
         diagonal = damping * self.scale
-        step, _ = dpotrs(_factor(self.matrix, diagonal), self.vector, lower=True)
+        step, _ = dpotrs(damped_cholesky(self.matrix, diagonal), self.vector, lower=True)
         return step, float(step @ (self.vector + diagonal * step))
 
 
@@ -82,14 +82,14 @@ class SharedUnitsSystem:
     def solve(self, damping: float) -> tuple[Array, float]:
         """The step, and the fall in the loss that the model predicts for it."""
         r = len(self.gram) - len(self.heights)
-        factor = _factor(self.gram[:r, :r], damping)
+        factor = damped_cholesky(self.gram[:r, :r], damping)
         coupling = dtrsm(1.0, factor, self.gram[:r, r:], lower=True)
         explained = dtrsm(1.0, factor, self.moments[:r], lower=True)
 
         reduced = self.gram[r:, r:] - coupling.T @ coupling
         reduced *= self.heights @ self.heights.T
         vector = np.vecdot(self.moments[r:] - coupling.T @ explained, self.heights)
-        shape_step, _ = dpotrs(_factor(reduced, damping), vector, lower=True)
+        shape_step, _ = dpotrs(damped_cholesky(reduced, damping), vector, lower=True)
 
         moved = shape_step[:, None] * self.heights
         weight_step = dtrsm(1.0, factor, explained - coupling @ moved, lower=True, trans_a=True)

@@ -1,0 +1,1 @@
+"""CompactRBF: the smallest accurate network for a raw table. docs/compact.md explains it."""

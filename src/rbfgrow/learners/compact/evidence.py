@@ -1,0 +1,89 @@
+"""The penalty's strength and each input's relevance, by MacKay's re-estimation of the evidence.
+
+The loss is minus the logarithm of a posterior, with alpha as the variance of the noise. A
+parameter with penalty p and posterior variance v is determined by the data to the degree
+gamma = 1 - p v. Then the noise is the squared error over the degrees of freedom that are left,
+and a group's prior precision is its sum of gammas over its sum of squares.
+"""
+
+import math
+
+import numpy as np
+from scipy.linalg.blas import dtrsm
+from scipy.linalg.lapack import dpotri
+
+from rbfgrow.learners.compact.objective import Fit, Prior, ShapeProblem
+from rbfgrow.learners.compact.rows import Rows
+from rbfgrow.networks.base import Array
+from rbfgrow.optimize.linear_systems import damped_cholesky
+
+# Each input's factor on shapes starts here, and is drawn back as if by one more parameter.
+SHAPE_PRECISION = 2.0
+# Units are also picked from many candidates, which spends freedom that gamma does not count.
+FREEDOM_INFLATION = 1.3
+MIN_NOISE = 1e-14
+NEIGHBOUR_SAMPLE = 1000
+
+
+def first_prior(n_inputs: int) -> Prior:
+    """Before any fit: half of the variance is noise, and all inputs share the rest."""
+    slopes, shapes = np.full(n_inputs, float(n_inputs)), np.full(n_inputs, SHAPE_PRECISION)
+    return Prior(0.5, slopes, shapes)
+
+
+def neighbour_error(rows: Rows) -> float:
+    """The mean squared error of copying the nearest row's target: about twice the noise, or more.
+
+    Two spirals look like pure noise to a few units. This tells that they are not.
+    """
+    if len(rows) < 2:
+        return math.inf
+    asked = np.arange(0, len(rows), -(-len(rows) // NEIGHBOUR_SAMPLE))
+    nearest = rows.neighbours(asked, 1)[:, 0]
+    errors = np.mean((rows.targets[:, asked] - rows.targets[:, nearest]) ** 2, axis=0)
+    return float(np.average(errors, weights=rows.weights[asked]))
+
+
+def _inverse(factor: Array) -> Array:
+    lower = np.tril(dpotri(factor, lower=True)[0])
+    return lower + np.tril(lower, -1).T
+
+
+def determination(fit: Fit) -> tuple[Array, Array]:
+    """gamma of the coefficients (k + 1 + d,), averaged over outputs, and of the shapes (k, d)."""
+    variances = _inverse(fit.factor).diagonal()
+    of_shapes = np.zeros(fit.units.a.shape)
+    problem = ShapeProblem(fit.rows, fit.prior, fit.units)
+    if problem.start.size:
+        matrix, _, coupling = problem.linearise(fit)
+        covariance = _inverse(damped_cholesky(matrix, 1e-10 * matrix.diagonal()))
+        gammas = np.clip(1 - problem.penalty * covariance.diagonal(), 0, 1)
+        of_shapes[problem.links] = gammas.reshape(2, -1).sum(axis=0)
+        # The best coefficients move with the shapes, and so inherit their uncertainty.
+        heights = problem.heights(fit)
+        response = dtrsm(1.0, fit.factor, coupling, lower=True, trans_a=True)
+        covariance *= heights @ heights.T / heights.shape[1]
+        variances = variances + np.vecdot(response @ covariance, response)
+    return np.clip(1 - fit.prior.on_coefficients(len(fit.units)) * variances, 0, 1), of_shapes
+
+
+def reestimate(fit: Fit) -> Prior:
+    """The prior after one round."""
+    try:
+        of_coefficients, of_shapes = determination(fit)
+    except np.linalg.LinAlgError:  # All but noise-free, so the prior hardly matters.
+        return fit.prior
+    k, n_outputs, n_values = len(fit.units), len(fit.residuals), fit.residuals.size
+    freedom = FREEDOM_INFLATION * (n_outputs * of_coefficients.sum() + of_shapes.sum())
+    alpha = max(fit.squared_error / max(n_values - freedom, n_values / 10), MIN_NOISE)
+
+    # Each input's slopes are drawn toward the precision of all slopes together.
+    gammas = n_outputs * of_coefficients[k + 1 :]
+    squares = np.vecdot(fit.coefficients[k + 1 :], fit.coefficients[k + 1 :])
+    pooled = (gammas.sum() + 0.5) / (squares.sum() + 1e-3)
+    slopes = (gammas + 1) / (squares + 1 / pooled)
+
+    penalised = fit.prior.on_shapes(fit.units) * fit.units.sharpness
+    sharpness = penalised.sum(axis=0) / (fit.prior.alpha * fit.prior.shapes)
+    shapes = (of_shapes.sum(axis=0) + 1) / (sharpness + 1 / SHAPE_PRECISION)
+    return Prior(alpha, slopes, shapes)

@@ -1,0 +1,202 @@
+"""The penalised squared error, as a function of the units' shapes alone.
+
+    loss = sum_n weight_n |y_n - f(x_n)|^2
+           + alpha (|heights|^2 + sum_k slope_prior_k |slopes_k|^2 + sum_jk shape_prior_jk (a^2 + b^2))
+
+Heights, bias and slopes are linear, so they are solved for at every evaluation (variable
+projection), and the Gauss-Newton matrix of the shapes is the Schur complement that they leave.
+a^2 is an inverse squared width, so the last term is a lasso: it switches inputs off, unit by unit.
+Only the (unit, input) pairs that are on, the links, are parameters.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg.blas import dtrsm
+from scipy.linalg.lapack import dpotrs
+
+from rbfgrow.learners.compact.rows import Rows, Units
+from rbfgrow.networks.base import Array, row_blocks
+from rbfgrow.networks.normal_equations import accumulate
+from rbfgrow.optimize.linear_systems import DenseSystem, damped_cholesky
+
+# Keeps duplicate units and collinear inputs solvable, as a share of the number of rows.
+JITTER = 1e-12
+HEIGHT_PRECISION = 1.0
+# The exponent is expanded into monomials, so its error is this times the machine's precision.
+MAX_SHARPNESS = 1e7
+# Above this sharpness the penalty grows only as a logarithm, or no unit could ever be narrow.
+PENALTY_KNEE = 10.0
+# Single precision halves the cost of J'J, and is enough while the mean squared error is above this.
+SINGLE_PRECISION_ERROR = 1e-3
+# Outputs below this count as 0 in J, which keeps subnormal numbers out of its products.
+NEGLIGIBLE_OUTPUT = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    """The strength of the penalty, and its (d,) factors on each input's slopes and shapes."""
+
+    alpha: float
+    slopes: Array
+    shapes: Array
+
+    def on_coefficients(self, n_units: int) -> Array:
+        """The factor on each squared height, the bias and each squared slope."""
+        return self.alpha * np.concatenate([np.full(n_units, HEIGHT_PRECISION), [0], self.slopes])
+
+    def on_shapes(self, units: Units) -> Array:
+        """(k, d): the slope of `shape_cost` at these units, held fixed while they are trained."""
+        return self.alpha * self.shapes / (1 + units.sharpness / PENALTY_KNEE)
+
+    def shape_cost(self, units: Units) -> Array:
+        """(k,): the penalty on each unit's shape."""
+        return self.alpha * PENALTY_KNEE * np.log1p(units.sharpness / PENALTY_KNEE) @ self.shapes
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """Units with the best coefficients for them.
+
+    Attributes
+    ----------
+    coefficients : (k + 1 + d, m): heights, bias and slopes
+    factor : the lower Cholesky factor of their penalised normal equations
+    residuals : (m, n)
+    """
+
+    rows: Rows
+    prior: Prior
+    units: Units
+    coefficients: Array
+    factor: Array
+    residuals: Array
+
+    @property
+    def heights(self) -> Array:
+        """(k, m)."""
+        return self.coefficients[: len(self.units)]
+
+    @cached_property
+    def squared_error(self) -> float:
+        """The weighted sum of squared residuals."""
+        return float(np.vdot(self.residuals * self.rows.weights, self.residuals))
+
+    @property
+    def mse(self) -> float:
+        """The mean squared residual."""
+        return self.squared_error / self.residuals.size
+
+    @property
+    def ridge_loss(self) -> float:
+        """The loss without the penalty on shapes."""
+        ridge = _ridge(self.rows, self.prior, len(self.units))
+        return self.squared_error + float(ridge @ np.vecdot(self.coefficients, self.coefficients))
+
+    @property
+    def loss(self) -> float:
+        """The whole loss."""
+        return self.ridge_loss + float(self.prior.shape_cost(self.units).sum())
+
+    def predict(self, rows: Rows) -> Array:
+        """(m, n) outputs on other rows."""
+        return _outputs(rows, self.units, self.coefficients)
+
+
+def _ridge(rows: Rows, prior: Prior, n_units: int) -> Array:
+    return prior.on_coefficients(n_units) + JITTER * len(rows)
+
+
+def _blocks(rows: Rows, units: Units) -> list[slice]:
+    # However many features there are, a block keeps enough rows for BLAS to be efficient.
+    return list(row_blocks(len(rows), min(len(units) + len(rows.plain), 64)))
+
+
+def _outputs(rows: Rows, units: Units, coefficients: Array) -> Array:
+    parts = [coefficients.T @ rows.features(units, block) for block in _blocks(rows, units)]
+    return np.concatenate(parts, axis=1)
+
+
+def solve(rows: Rows, prior: Prior, units: Units) -> Fit:
+    """Find the heights, bias and slopes for these units."""
+    size = len(units) + len(rows.plain)
+    gram, moments = np.zeros((size, size)), np.zeros((size, len(rows.targets)))
+    blocks = _blocks(rows, units)
+    for block in blocks:
+        features = rows.features(units, block)
+        weighted = features * rows.weights[block]
+        gram += weighted @ features.T
+        moments += weighted @ rows.targets[:, block].T
+    factor = damped_cholesky(gram, _ridge(rows, prior, len(units)))
+    coefficients, _ = dpotrs(factor, moments, lower=True)
+    outputs = coefficients.T @ features if len(blocks) == 1 else _outputs(rows, units, coefficients)
+    return Fit(rows, prior, units, coefficients, factor, rows.targets - outputs)
+
+
+class ShapeProblem:
+    """The loss for `levenberg_marquardt`. The parameters are a of every link, and then b."""
+
+    def __init__(self, rows: Rows, prior: Prior, units: Units) -> None:
+        self.rows, self.prior, self.shape = rows, prior, units.a.shape
+        self.links = np.nonzero(units.sharpness)
+        self.start = np.concatenate([units.a[self.links], units.b[self.links]])
+        self.penalty = np.tile(prior.on_shapes(units)[self.links], 2)
+
+    def loss(self, parameters: Array) -> tuple[float, Fit | None]:
+        """The loss, and the fit that has it."""
+        a, b = np.zeros((2, *self.shape))
+        a[self.links], b[self.links] = parameters.reshape(2, -1)
+        units = Units(a, b)
+        if not units.sharpness.max(initial=0) <= MAX_SHARPNESS:
+            return math.inf, None
+        try:
+            fit = solve(self.rows, self.prior, units)
+        except np.linalg.LinAlgError:
+            return math.inf, None
+        return fit.ridge_loss + float(self.penalty @ parameters**2), fit
+
+    def normal_equations(self, parameters: Array, state: Fit | None) -> DenseSystem:
+        """The Gauss-Newton model of the loss."""
+        assert state is not None
+        dtype = np.float32 if state.mse > SINGLE_PRECISION_ERROR else np.float64
+        matrix, vector, _ = self.linearise(state, dtype)
+        return DenseSystem(matrix, vector - self.penalty * parameters)
+
+    def linearise(self, fit: Fit, dtype: type = np.float64) -> tuple[Array, Array, Array]:
+        """The penalised Schur complement, J'e, and factor^-1 L'S.
+
+        L holds the features. S holds the derivatives of the units' outputs by their shapes; times
+        its unit's height, a column of S is one of the Jacobian's, so all outputs share one product.
+        """
+        rows, (unit, axis) = self.rows, self.links
+        n_linear, n_links = len(fit.coefficients), len(unit)
+        a, b = (array[unit, axis, None].astype(dtype) for array in (fit.units.a, fit.units.b))
+
+        def write_columns(block: slice, out: Array) -> None:
+            out[:n_linear] = rows.features(fit.units, block)
+            h, by_a, by_b = out[: len(fit.units)], *np.split(out[n_linear:], [n_links])
+            h *= h > NEGLIGIBLE_OUTPUT
+            t = rows.inputs[:, block].astype(dtype)[axis]
+            # dh/db = 2 (a t - b) h, and dh/da = -t dh/db. The constant factors go into `heights`.
+            np.multiply(a, t, out=by_b)
+            by_b -= b
+            by_b *= h[unit]
+            np.multiply(by_b, t, out=by_a)
+
+        size = n_linear + 2 * n_links
+        gram, moments = accumulate(write_columns, size, fit.residuals.T, rows.weights, dtype)
+        coupling = dtrsm(1.0, fit.factor, gram[:n_linear, n_linear:], lower=True)
+        heights = self.heights(fit)
+        matrix = gram[n_linear:, n_linear:]
+        # Rounding in the product must not make the complement indefinite.
+        rounding = 10 * np.finfo(dtype).eps * matrix.diagonal() * np.vecdot(heights, heights)
+        matrix = (matrix - coupling.T @ coupling) * (heights @ heights.T)
+        matrix.ravel()[:: len(matrix) + 1] += self.penalty + rounding
+        return matrix, np.vecdot(moments[n_linear:], heights), coupling
+
+    def heights(self, fit: Fit) -> Array:
+        """(parameters, m): what turns each column of S into each output's derivative."""
+        heights = 2 * fit.heights[self.links[0]]
+        return np.concatenate([-heights, heights])
