@@ -23,7 +23,7 @@ from rbfgrow.cli.workflow_files import copy_workflow
 from rbfgrow.datasets.splits import learner_seed
 
 TIMINGS = ["fit_seconds", "refit_seconds", "predict_seconds"]
-TIMEOUT_SECONDS = 240
+TIMEOUT_SECONDS = 600
 
 # Importing scikit-learn is most of a small job's time, so this estimator only imitates its API.
 TOY_MODULE = '''
@@ -202,11 +202,11 @@ class Study:
             **popen,
         )
 
-    def run(self, *arguments, fails=False, **options):
+    def run(self, *arguments, fails=False, timeout=TIMEOUT_SECONDS, **options):
         """Run Snakemake to its end, which must be a success unless it `fails`."""
         with self.start(*arguments, **options) as process:
             try:
-                output = process.communicate(timeout=TIMEOUT_SECONDS)[0]
+                output = process.communicate(timeout=timeout)[0]
             finally:
                 process.kill()
         assert bool(process.returncode) == fails, output

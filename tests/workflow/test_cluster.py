@@ -14,8 +14,13 @@ GENERIC = ["--profile", "profiles/generic", "--seconds-between-status-checks", "
 
 
 def study_in(folder):
-    algorithms = {"Toy": toy("fails_once"), "I-ELM": {"neurons": [3]}}
-    return Study(folder, tiny(algorithms, ["machine_cpu"]))
+    """The toy needs no prepared rows, so its retry runs beside I-ELM and costs no further wait."""
+    datasets = ["sine", "machine_cpu"]
+    config = tiny({"Toy": toy("fails_once"), "I-ELM": {"neurons": [3]}}, datasets)
+    algorithms = {"Toy": {"only": ["sine"]}, "I-ELM": {"only": ["machine_cpu"]}}
+    config["experiments"] = {"comparison": {"datasets": datasets, "algorithms": algorithms}}
+    config["study"]["experiments"] = ["comparison"]
+    return Study(folder, config)
 
 
 @pytest.fixture(scope="module")

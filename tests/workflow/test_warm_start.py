@@ -23,9 +23,9 @@ def test_a_job_that_dies_fails_alone_and_the_others_are_forked(tmp_path):
 
 
 def test_an_estimators_idle_workers_do_not_hold_up_the_end_of_the_run(tmp_path):
-    """Left alone they wait five minutes, which is longer than `run` does."""
+    """Left alone, they wait five minutes."""
     study = Study(tmp_path, tiny({"Toy": toy("starts_workers")}, seeds=1), warm=True)
-    assert "leaked" not in study.run("cubes", "--until", "trials").output
+    assert "leaked" not in study.run("cubes", "--until", "trials", timeout=200).output
     assert study.trial_files()
 
 
