@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import xarray as xr
 from numpy.testing import assert_allclose
 from support.models import ESTIMATORS, REGRESSORS, SEQUENTIAL, problem, small
 
@@ -25,6 +26,18 @@ def test_predicts_what_it_did_when_saved(name):
         assert_allclose(model.predict_codes(np.array(inputs)), outputs, rtol=1e-9)
     else:
         assert_allclose(model.predict(inputs), outputs, rtol=1e-9, atol=1e-10)
+
+
+def test_the_documented_formula_gives_compact_rbfs_predictions_without_rbfgrow():
+    file = {name: array.values for name, array in xr.load_dataset(FOLDER / "CompactRBF.nc").items()}
+    x = np.array(RECORD["CompactRBF"]["inputs"])
+    origins, scales = file["warp_origins"], file["warp_scales"]
+    assert scales.any() and not scales.all()
+    warped = origins + scales * np.arcsinh((x - origins) / np.where(scales > 0, scales, 1))
+    u = np.where(scales > 0, warped, x)
+    units = np.exp(-(((u[:, None] - file["units_centers"]) / file["units_widths"]) ** 2).sum(2))
+    y = file["units_bias"] + x @ file["slopes"] + units @ file["units_weights"]
+    assert_allclose(y[:, 0], RECORD["CompactRBF"]["outputs"], rtol=1e-9)
 
 
 @pytest.mark.parametrize("name", REGRESSORS)

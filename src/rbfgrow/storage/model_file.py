@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -87,6 +88,8 @@ def _named_arrays(network: Any) -> dict[str, np.ndarray]:
     for field, value in getattr(network, "__dict__", {}).items():
         if isinstance(value, tuple):
             named |= {f"{field}_{layer}": array for layer, array in enumerate(value)}
+        elif is_dataclass(value):
+            named |= {f"{field}_{part}": array for part, array in vars(value).items()}
         else:
             named[field] = value
     return {

@@ -10,6 +10,7 @@ import json
 import sys
 from pathlib import Path
 
+import numpy as np
 from support.models import ESTIMATORS, problem, small, table_codes, table_model
 
 import rbfgrow
@@ -26,7 +27,10 @@ def make(name):
         X, y = problem(40)
         if name == "LeastSquaresClassifier":
             y = ["high" if value > 0 else "low" for value in y]
-        model, inputs = small(name).fit(X, y), problem(4, seed=1001)[0]
+        inputs = problem(4, seed=1001)[0]
+        if name == "CompactRBF":  # a long tail, which it warps
+            X[:, 0], inputs[:, 0] = np.exp(4 * X[:, 0]), np.exp(4 * inputs[:, 0])
+        model = small(name).fit(X, y)
         outputs = model.predict(inputs)
     rbfgrow.save(model, FOLDER / f"{name}.nc")
     return {"inputs": inputs.tolist(), "outputs": outputs.tolist()}
