@@ -12,6 +12,7 @@ from support.cli import castings, refusal, run
 
 import rbfgrow
 from rbfgrow.cli.held_out import held_out_folds
+from rbfgrow.cli.recipe import Recipe
 from rbfgrow.datasets.user_table import read_problem
 
 FRAME = castings(300)
@@ -59,6 +60,28 @@ def test_the_default_fit_reports_an_error_that_new_rows_bear_out():
     assert 0.6 < reported(output, "CompactRBF") / actual < 1.6
     assert reported(output, "linear fit") > 10 * actual
     assert reported(output, "mean") == pytest.approx(FRAME.strength.std(), rel=0.2)
+
+
+def test_a_straight_line_needs_no_unit_and_is_plotted_and_exported():
+    line = FRAME[["temp", "carbon"]].assign(y=2 * FRAME.temp - FRAME.carbon)
+    line.to_csv("t.csv", index=False)
+    result = run("fit", "t.csv", "-t", "y", "-o", "m.nc", "--plot", "p.svg")
+    assert "0 units (it is linear) and 3 parameters" in result.stdout
+    assert "Fit 2 of 2: CompactRBF on 300 rows" in result.stderr
+    assert "chosen: 0" in Path("p.svg").read_text()
+    np.testing.assert_allclose(predicted(line)[0].prediction, line.y, rtol=1e-5)
+    run("export", "m.nc", "-o", "m.c")
+    assert "exp(" not in Path("m.c").read_text()
+
+
+@pytest.mark.parametrize("target", ["strength", "alloy"])
+def test_watching_the_growth_leaves_the_model_as_it_is(target, capsys):
+    recipe = Recipe(rbfgrow.CompactRBF(1), chooses_size=False, seed=0)
+    problem = read_problem({"table": "t.csv", "target": target})
+    for verbose in (False, True):
+        rbfgrow.save(recipe.fit(problem, np.arange(50), verbose=verbose).model, f"{verbose}.nc")
+        assert bool(capsys.readouterr().err) == verbose
+    assert Path("False.nc").read_bytes() == Path("True.nc").read_bytes()
 
 
 def test_memorising_noise_earns_nothing_even_when_rows_are_repeated():

@@ -1,19 +1,20 @@
 """rbfgrow fit."""
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import click
 import numpy as np
-from tqdm import tqdm
 
 from rbfgrow.cli.held_out import N_FOLDS, HeldOut, held_out_folds, judge
 from rbfgrow.cli.outputs import check_output
-from rbfgrow.cli.recipe import recipe_from_flags
+from rbfgrow.cli.recipe import Fitted, Recipe, recipe_from_flags
 from rbfgrow.cli.summary import print_aligned, print_problem
 from rbfgrow.datasets.user_table import read_problem
 from rbfgrow.errors import InputError
+from rbfgrow.networks.warped_rbf import WarpedRBFNetwork
 from rbfgrow.storage.model_file import save
 from rbfgrow.tabular.problem import Problem
 from rbfgrow.tabular.wording import counted, shown
@@ -39,16 +40,16 @@ def run_fit(flags: Mapping[str, Any]) -> None:
 
     masks = held_out_folds(problem, flags["seed"])
     parts = [np.flatnonzero(~held) for held in masks] + [np.arange(problem.n_rows)]
-    progress = tqdm(parts, f"Fitting {recipe.name}", unit="fit", disable=None, leave=False)
-    *trials, final = (recipe.fit(problem, rows) for rows in progress)
+    *trials, final = _fit_each(recipe, problem, parts)
     folds = [(held, trial.model) for held, trial in zip(masks, trials, strict=True)]
     held_out = judge(problem, recipe.name, folds)
 
     _print_errors(problem, held_out, recipe.name)
     estimator = final.model.estimator
+    is_linear = not estimator.n_units_ and isinstance(final.model.network, WarpedRBFNetwork)
     click.echo(
         f"{recipe.name} fitted to all {problem.n_rows:,} rows has "
-        f"{counted(estimator.n_units_, 'unit')} and "
+        f"{counted(estimator.n_units_, 'unit')}{' (it is linear)' * is_linear} and "
         f"{counted(estimator.n_parameters_, 'parameter')}."
     )
     if output is None:
@@ -61,6 +62,15 @@ def run_fit(flags: Mapping[str, Any]) -> None:
 
         write_plot(plot, recipe.name, final, held_out)
         click.echo(f"Wrote {plot}.")
+
+
+def _fit_each(recipe: Recipe, problem: Problem, parts: list[np.ndarray]) -> Iterator[Fitted]:
+    """A line for each fit, which suits a log too. A terminal also sees the network grow."""
+    for number, rows in enumerate(parts, start=1):
+        step = f"Fit {number} of {len(parts)}: {recipe.name} on {len(rows):,} rows"
+        click.echo(step, err=True)
+        yield recipe.fit(problem, rows, verbose=sys.stderr.isatty())
+    click.echo(err=True)
 
 
 def _plot_path(asked: Path | None, beside: Path) -> Path | None:

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from rbfgrow.cli.held_out import HeldOut
 from rbfgrow.cli.recipe import Curve, Fitted
 from rbfgrow.files import atomic_path
-from rbfgrow.reporting.style import BLUE, GREY, JOURNAL, VERMILION, label_log_axes
+from rbfgrow.reporting.style import BLUE, GREY, INK, JOURNAL, VERMILION, label_log_axes
 
 _PANEL_INCHES = 3.3
 _MOST_LABELLED_CLASSES = 15
@@ -47,7 +47,11 @@ def write_plot(path: Path, name: str, fitted: Fitted, held_out: HeldOut) -> None
 def _draw_curve(axes: Axes, name: str, curve: Curve, chosen: int) -> None:
     for (label, errors), color in zip(curve.errors.items(), (BLUE, VERMILION), strict=False):
         axes.plot(curve.sizes, errors, color=color, marker="o" * (len(errors) < 40), label=label)
-    axes.axvline(chosen, color=GREY, linestyle="--", label=f"chosen: {chosen}")
+    # A ring on the last curve, which is the one that the size was chosen by.
+    error = np.interp(chosen, curve.sizes, errors)
+    axes.plot(chosen, error, "o", color=INK, ms=10, mfc="none", label=f"chosen: {chosen}")
+    if len(curve.sizes) == 1:
+        axes.set_xlim(chosen - 0.5, chosen + 4.5)
     values = np.concatenate(list(curve.errors.values()))
     if 0 < 10 * values.min() < values.max():
         axes.set_yscale("log")

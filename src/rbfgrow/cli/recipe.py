@@ -56,7 +56,7 @@ class Recipe:
         """The estimator's class name."""
         return type(self.regressor).__name__
 
-    def fit(self, problem: Problem, rows: np.ndarray) -> Fitted:
+    def fit(self, problem: Problem, rows: np.ndarray, *, verbose: bool = False) -> Fitted:
         """Encode, scale, choose the size and fit, all from `rows` alone."""
         scaling = () if self.name in _SCALE_THEMSELVES else _PAPERS_SCALING
         encoding = learn_encoding(problem, rows, *scaling)
@@ -80,7 +80,13 @@ class Recipe:
             curve = _staged_curve(trial, X, y, cut, bool(problem.classes), encoding.target_scale)
             size = int(curve.sizes[np.argmin(curve.errors["validation"])])
             regressor = clone(regressor).set_params(max_units=max(size, 1))
+        watched = verbose and regressor.get_params().get("verbose") is False
+        if watched:
+            regressor = clone(regressor).set_params(verbose=True)
         estimator = fitted(regressor, slice(None))
+        if watched:  # The saved model must not depend on whether a terminal saw it grow.
+            for learner in (regressor, getattr(estimator, "estimator_", estimator)):
+                learner.set_params(verbose=False)
         return Fitted(TableModel(encoding, estimator), curve or _own_curve(estimator))
 
 
@@ -111,7 +117,8 @@ def _own_curve(estimator: Any) -> Curve | None:
     if not hasattr(learner, "error_curve_"):
         return None
     name = "estimated on new rows" if learner.n_units is None else "training"
-    measure = "RMSE of class scores" if labels else "RMSE"
+    several = learner.network_.slopes.shape[1] > 1
+    measure = "RMSE of class scores" if labels else "RMSE, targets pooled" if several else "RMSE"
     return Curve(learner.size_curve_, {name: learner.error_curve_}, measure)
 
 
