@@ -77,10 +77,11 @@ def _probes(layers: list[Layer], encoding: Encoding) -> Array:
 
 
 def _evaluate_single(layers: list[Layer], features: Array) -> Array:
-    signal = features.astype(np.float32)
+    signal: np.ndarray = features.astype(np.float32)
     for layer in layers:
         inputs = signal[:, layer.start :]
-        first, second = (array.astype(np.float32) for array in arrays_of(layer).values())
+        arrays: list[np.ndarray] = [a.astype(np.float32) for a in arrays_of(layer).values()]
+        first, second = arrays
         if isinstance(layer, RadialLayer):
             q = np.array([np.square((row - first) * second).sum(axis=1) for row in inputs])
             values = RADIALS[layer.function].value(q)

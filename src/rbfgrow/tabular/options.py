@@ -39,7 +39,8 @@ class ReadOptions:
             given[key] = str(given[key])
         missing = given.get("missing", ())
         words = missing if isinstance(missing, list | tuple) else [missing]
-        return cls(**given | {"missing": tuple(map(str, words))})
+        given["missing"] = tuple(map(str, words))
+        return cls(**given)
 
     def delimiter_character(self) -> str | None:
         """The delimiter asked for; a space stands for any run of spaces and tabs."""

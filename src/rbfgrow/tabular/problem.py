@@ -72,7 +72,7 @@ def pose_problem(
     answers = [
         _target(parser, j, "classification" if j in forced else task, notes) for j in target_at
     ]
-    usable = ~np.isnan([answer.codes for answer in answers]).any(axis=0)
+    usable = np.logical_and.reduce([~np.isnan(answer.codes) for answer in answers])
     if not usable.all():
         notes.append(
             f"Dropped {counted(int((~usable).sum()), 'row')} without a target, the first being "

@@ -32,7 +32,7 @@ NOTES = [
 
 def make(results: StudyResults) -> Iterator[Table | Figure | TextFile]:
     """A table and a figure for each experiment, and advice for each of its data sets."""
-    advice = {}
+    advice: dict[str, Recommendation] = {}
     for experiment in results.experiments:
         contests = list(_contests(results, experiment))
         yield _table(experiment, contests)
