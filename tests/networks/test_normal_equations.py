@@ -12,10 +12,9 @@ from rbfgrow.networks.normal_equations import accumulate
 def test_blocks_add_up_to_the_whole(n_rows, n_columns, n_outputs):
     rng = np.random.default_rng(0)
     B, E = rng.normal(size=(n_rows, n_columns)), rng.normal(size=(n_rows, n_outputs))
-    weights = rng.uniform(size=n_rows)
-    gram, moments = accumulate(lambda rows, out: np.copyto(out, B[rows].T), n_columns, E, weights)
-    assert_close(gram, B.T * weights @ B, 1e-12)
-    assert_close(moments, B.T * weights @ E, 1e-12)
+    gram, moments = accumulate(lambda rows, out: np.copyto(out, B[rows].T), n_columns, E)
+    assert_close(gram, B.T @ B, 1e-12)
+    assert_close(moments, B.T @ E, 1e-12)
 
 
 def test_the_jacobian_is_never_held():

@@ -102,7 +102,7 @@ class FeedforwardNetwork:
         layers = zip(self.weights, self.biases, strict=True)
         return np.concatenate([np.column_stack(layer).ravel() for layer in layers])
 
-    def by_layer(self, array: Array) -> list[Array]:
+    def by_layer(self, array: np.ndarray) -> list[np.ndarray]:
         """Views (neurons, inputs + 1, ...) of an array whose first axis is like `as_vector`."""
         layers, start = [], 0
         for n_neurons, fan_in in (weights.shape for weights in self.weights):

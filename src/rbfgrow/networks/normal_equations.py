@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
-from numpy.typing import DTypeLike
-from scipy.linalg.blas import get_blas_funcs
+from scipy.linalg.blas import dsyrk
 
 from rbfgrow.networks.base import BLOCK_ENTRIES, Array
 
@@ -22,23 +21,17 @@ def unbuffered() -> Iterator[None]:
 
 
 def accumulate(
-    write_columns: Callable[[slice, Array], None],
-    n_columns: int,
-    residuals: Array,
-    row_weights: Array | None = None,
-    dtype: DTypeLike = np.float64,
+    write_columns: Callable[[slice, Array], None], n_columns: int, residuals: Array
 ) -> tuple[Array, Array]:
-    """B'WB of shape (p, p) and B'WE of shape (p, m), for a matrix B that is made block by block.
+    """B'B of shape (p, p) and B'E of shape (p, m), for a matrix B that is made block by block.
 
     `write_columns(rows, out)` writes B[rows].T into `out`, of shape (p, rows in the block).
-    `dtype=np.float32` halves the cost of the products and leaves about six digits in both sums.
     """
     n_rows, n_outputs = residuals.shape
     size = n_columns + n_outputs
     n_blocks = -(-n_rows // max(MIN_BLOCK_ROWS, BLOCK_ENTRIES // size))
     step = -(-n_rows // n_blocks)
-    buffer = np.empty(size * step, dtype)
-    syrk = get_blas_funcs("syrk", dtype=buffer.dtype)
+    buffer = np.empty(size * step)
     total = np.zeros((size, size), order="F")
     for start in range(0, n_rows, step):
         rows = slice(start, min(start + step, n_rows))
@@ -47,12 +40,7 @@ def accumulate(
             write_columns(rows, block[:n_columns])
         # The residuals ride along as extra columns, so that one product gives both sums.
         block[n_columns:] = residuals[rows].T
-        if row_weights is not None:
-            block *= np.sqrt(row_weights[rows], dtype=dtype)
-        if block.dtype == total.dtype:
-            total = syrk(1.0, block.T, beta=1.0, c=total, trans=True, overwrite_c=True)
-        else:
-            total += syrk(1.0, block.T, trans=True)
+        total = dsyrk(1.0, block.T, beta=1.0, c=total, trans=True, overwrite_c=True)
     upper = total[:n_columns, :n_columns]
     gram = np.add(upper, upper.T, order="C")
     np.fill_diagonal(gram, upper.diagonal())

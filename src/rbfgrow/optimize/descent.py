@@ -53,7 +53,7 @@ def newton_step(hessian: Array, gradient: Array) -> Array:
     """-H^-1 g, the shortest such step if H is singular. With J'J for H, this is Gauss-Newton."""
     if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
         return np.full_like(gradient, np.nan)
-    return -np.linalg.lstsq(hessian, gradient)[0]
+    return -np.asarray(np.linalg.lstsq(hessian, gradient)[0], np.float64)
 
 
 class Momentum:

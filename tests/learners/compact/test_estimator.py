@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LinearRegression
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from rbfgrow import CompactRBF, LeastSquaresClassifier
 from rbfgrow.datasets import synthetic
@@ -138,6 +139,18 @@ def test_it_is_deterministic_whatever_the_order_of_the_rows():
     first = CompactRBF().fit(X, y).predict(X)
     assert_array_equal(CompactRBF().fit(X[::-1], y[::-1]).predict(X), first)
     assert (CompactRBF(random_state=1).fit(X, y).predict(X) != first).any()
+
+
+def test_the_number_of_threads_changes_nothing_and_is_restored():
+    X, y = two_bumps(9000)
+    predictions = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            before = threadpool_info()
+            model = CompactRBF(max_units=3).fit(X, y)
+            assert threadpool_info() == before
+        predictions.append(model.predict(X[:50]))
+    assert_array_equal(*predictions)
 
 
 def test_max_units_caps_the_size_and_progress_shows_on_request(capsys):

@@ -13,6 +13,7 @@ from rbfgrow.learners.checks import check_count, check_flag, check_number
 from rbfgrow.learners.compact import sizing
 from rbfgrow.learners.compact.frame import Frame, distinct_rows
 from rbfgrow.learners.compact.search import Search
+from rbfgrow.learners.compact.threads import threads_over_rows
 from rbfgrow.networks.base import Array
 from rbfgrow.networks.warped_rbf import WarpedRBFNetwork
 
@@ -90,11 +91,11 @@ class CompactRBF(NetworkRegressor):
         search = self._checked_search()
         X, Y = self._check_training_data(X, y)
         X, Y, weights = distinct_rows(X, Y, _checked_weights(sample_weight, len(X)))
-        frame = Frame(X, Y, weights, warp=self.warp)
-        rows = frame.rows(X, Y, weights)
-
-        with tqdm(desc="CompactRBF", unit=" sizes", disable=not self.verbose) as progress:
-            curve = sizing.Curve(lambda k: (progress.set_postfix(units=k), progress.update()))
+        progress = tqdm(desc="CompactRBF", unit=" sizes", disable=not self.verbose)
+        curve = sizing.Curve(lambda k: (progress.set_postfix(units=k), progress.update()))
+        with progress, threads_over_rows():
+            frame = Frame(X, Y, weights, warp=self.warp)
+            rows = frame.rows(X, Y, weights)
             if self.n_units is not None or len(rows) < MIN_ROWS_TO_CHOOSE:
                 fit = sizing.at_size(rows, self.n_units or 0, search, curve)
             elif len(rows) <= sizing.FEW_ROWS:

@@ -18,9 +18,9 @@ from rbfgrow.networks.base import Array
 from rbfgrow.optimize.linear_systems import damped_cholesky
 
 # Each input's factor on shapes starts here, and is drawn back as if by one more parameter.
-SHAPE_PRECISION = 2.0
+SHAPE_PRECISION = 1.0
 # Units are also picked from many candidates, which spends freedom that gamma does not count.
-FREEDOM_INFLATION = 1.3
+FREEDOM_INFLATION = 1.5
 MIN_NOISE = 1e-14
 NEIGHBOUR_SAMPLE = 1000
 

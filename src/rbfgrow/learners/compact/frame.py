@@ -10,8 +10,9 @@ from rbfgrow.networks.warped_rbf import Warp, WarpedRBFNetwork
 # A warp's origin is one of these quantiles, and its scale one of these multiples of the deviation.
 ORIGIN_QUANTILES = (0.0, 0.1, 0.5, 0.9, 1.0)
 SCALES = (3.0, 1.0, 0.3, 0.1, 0.03)
-# What a warp must add to the log-likelihood, per row, of a normal distribution for its column.
-MIN_WARP_GAIN = 0.1
+# A warp must add this, over the root of the rows, to each row's normal log-likelihood. With few
+# rows a needless warp costs much, as units must undo it; with many it costs nothing.
+WARP_SIGNIFICANCE = 2.5
 # Two values can only be moved apart, which standardising undoes; three say little more.
 MIN_VALUES_TO_WARP = 4
 WARP_SAMPLE = 2000
@@ -66,7 +67,7 @@ def choose_warp(X: Array, standard: Standard) -> Warp:
         z = (column - trial_origins) / trial_scales
         # The normal log-likelihood of asinh(z), with the Jacobian, less that of z.
         gains = np.log(z.std(axis=1) / np.arcsinh(z).std(axis=1)) - np.log1p(z * z).mean(axis=1) / 2
-        if gains[best := np.argmax(gains)] > MIN_WARP_GAIN:
+        if gains[best := np.argmax(gains)] > WARP_SIGNIFICANCE / np.sqrt(len(sample)):
             origins[k], scales[k] = trial_origins[best, 0], trial_scales[best, 0]
     return Warp(origins, scales)
 

@@ -13,14 +13,14 @@ CANDIDATE_INPUTS = (1, 2, 2, 3, 4, 12)
 CANDIDATES, CANDIDATES_PER_UNIT, CANDIDATES_PER_INPUT = 100, 20, 15
 MAX_CANDIDATE_OUTPUTS = 8_000_000
 # Training will cut a candidate's penalty and raise its gain, so only a part counts against it.
-CANDIDATE_COST_SHARE = 0.5
+CANDIDATE_COST_SHARE = 0.3
 
-NEW_LINKS_PER_UNIT = 8
+NEW_LINKS_PER_UNIT = 12
 MAX_NEW_SHARPNESS = 0.01
 # In units of the noise's variance: what a new link must gain, and a faded one no longer does.
-LINK_GAIN, FADED_GAIN = 1.0, 0.1
-# Bounds the normal equations, and so the cost of an iteration, however many inputs there are.
-MAX_LINKS = 600
+LINK_GAIN, FADED_GAIN = 0.3, 0.05
+# These bound the normal equations, and so the cost of an iteration, however many inputs there are.
+MAX_LINKS, ROWS_PER_LINK, LINKS_PER_UNIT_ALWAYS = 400, 6, 4
 
 
 def candidates(fit: Fit, count: int, rng: np.random.Generator) -> Units:
@@ -59,7 +59,7 @@ def with_more_units(fit: Fit, count: int, rng: np.random.Generator) -> Fit:
     wanted = CANDIDATES + CANDIDATES_PER_UNIT * count + CANDIDATES_PER_INPUT * len(rows.inputs)
     affordable = MAX_CANDIDATE_OUTPUTS // max(len(rows), 4 * len(rows.inputs))
     pool = candidates(fit, max(min(wanted, affordable), 2 * count), rng)
-    root_weights = np.sqrt(rows.weights)
+    root_weights = rows.root_weights
     outputs = pool.outputs(rows.monomials)
     outputs *= root_weights
 
@@ -106,19 +106,20 @@ def relinked(fit: Fit) -> Units:
     m0, m1, m2 = np.split(sums, [1, len(rows.plain)], axis=1)
     energy = (np.vecdot(fit.heights, fit.heights) * (h**2 @ rows.weights))[:, None]
 
-    faded = units.sharpness < MAX_NEW_SHARPNESS
-    faded &= energy * units.sharpness**2 < FADED_GAIN * fit.mse
+    worth = energy * units.sharpness**2
+    faded = (units.sharpness < MAX_NEW_SHARPNESS) & (worth <= FADED_GAIN * fit.mse)
     pull = (m2 + m0) / 2 + np.hypot((m2 - m0) / 2, m1) - fit.prior.alpha * fit.prior.shapes / 2
     # A Newton step in the sharpness, taking the mean of z^4 for 3.
     sharpness = np.clip(pull / (3 * energy + JITTER), 0, MAX_NEW_SHARPNESS)
     gains = np.where(faded & rows.inputs.any(axis=1), pull * sharpness, 0)
     gains *= _largest(gains, NEW_LINKS_PER_UNIT)
-    room = max(MAX_LINKS - np.count_nonzero(~faded), 0)
-    made = (gains > LINK_GAIN * fit.mse) & _largest(gains.ravel(), room).reshape(gains.shape)
+    made = gains > LINK_GAIN * fit.mse
+    room = max(min(MAX_LINKS, len(rows) // ROWS_PER_LINK), LINKS_PER_UNIT_ALWAYS * len(units))
+    kept = _largest(np.where(faded, made * gains, worth).ravel(), room).reshape(worth.shape)
 
     angle, length = np.arctan2(-2 * m1, m2 - m0) / 2, made * np.sqrt(sharpness)
-    a = np.where(faded, length * np.cos(angle), units.a)
-    return Units(a, np.where(faded, length * np.sin(angle), units.b))
+    a = kept * np.where(faded, length * np.cos(angle), units.a)
+    return Units(a, kept * np.where(faded, length * np.sin(angle), units.b))
 
 
 def _largest(values: Array, count: int) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The penalised squared error, as a function of the units' shapes alone.
 
     loss = sum_n weight_n |y_n - f(x_n)|^2
-           + alpha (|heights|^2 + sum_k slope_prior_k |slopes_k|^2 + sum_jk shape_prior_jk (a^2 + b^2))
+           + alpha (p |heights|^2 + sum_k p_k |slopes_k|^2 + sum_jk q_k (a_jk^2 + b_jk^2))
 
 Heights, bias and slopes are linear, so they are solved for at every evaluation (variable
 projection), and the Gauss-Newton matrix of the shapes is the Schur complement that they leave.
@@ -11,28 +11,31 @@ Only the (unit, input) pairs that are on, the links, are parameters.
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from scipy.linalg.blas import dtrsm
 from scipy.linalg.lapack import dpotrs
 
 from rbfgrow.learners.compact.rows import Rows, Units
-from rbfgrow.networks.base import Array, row_blocks
-from rbfgrow.networks.normal_equations import accumulate
+from rbfgrow.learners.compact.threads import over_blocks
+from rbfgrow.networks.base import Array
 from rbfgrow.optimize.linear_systems import DenseSystem, damped_cholesky
 
+# A priori, a height is about two deviations of the target.
+HEIGHT_PRECISION = 0.25
 # Keeps duplicate units and collinear inputs solvable, as a share of the number of rows.
 JITTER = 1e-12
-HEIGHT_PRECISION = 1.0
 # The exponent is expanded into monomials, so its error is this times the machine's precision.
 MAX_SHARPNESS = 1e7
 # Above this sharpness the penalty grows only as a logarithm, or no unit could ever be narrow.
-PENALTY_KNEE = 10.0
+PENALTY_KNEE = 100.0
 # Single precision halves the cost of J'J, and is enough while the mean squared error is above this.
 SINGLE_PRECISION_ERROR = 1e-3
 # Outputs below this count as 0 in J, which keeps subnormal numbers out of its products.
 NEGLIGIBLE_OUTPUT = 1e-9
+# Rows to a block: no array is rows x parameters.
+FEATURE_BLOCK, JACOBIAN_BLOCK = 2048, 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,30 +112,27 @@ def _ridge(rows: Rows, prior: Prior, n_units: int) -> Array:
     return prior.on_coefficients(n_units) + JITTER * len(rows)
 
 
-def _blocks(rows: Rows, units: Units) -> list[slice]:
-    # However many features there are, a block keeps enough rows for BLAS to be efficient.
-    return list(row_blocks(len(rows), min(len(units) + len(rows.plain), 64)))
-
-
 def _outputs(rows: Rows, units: Units, coefficients: Array) -> Array:
-    parts = [coefficients.T @ rows.features(units, block) for block in _blocks(rows, units)]
-    return np.concatenate(parts, axis=1)
+    def outputs(block: slice) -> Array:
+        return coefficients.T @ rows.features(units, block)
+
+    return np.concatenate(list(over_blocks(outputs, len(rows), FEATURE_BLOCK)), axis=1)
 
 
 def solve(rows: Rows, prior: Prior, units: Units) -> Fit:
     """Find the heights, bias and slopes for these units."""
+
+    def products(block: slice) -> Array:
+        columns = np.concatenate([rows.features(units, block), rows.targets[:, block]])
+        columns *= rows.root_weights[block]
+        return columns @ columns.T
+
     size = len(units) + len(rows.plain)
-    gram, moments = np.zeros((size, size)), np.zeros((size, len(rows.targets)))
-    blocks = _blocks(rows, units)
-    for block in blocks:
-        features = rows.features(units, block)
-        weighted = features * rows.weights[block]
-        gram += weighted @ features.T
-        moments += weighted @ rows.targets[:, block].T
-    factor = damped_cholesky(gram, _ridge(rows, prior, len(units)))
-    coefficients, _ = dpotrs(factor, moments, lower=True)
-    outputs = coefficients.T @ features if len(blocks) == 1 else _outputs(rows, units, coefficients)
-    return Fit(rows, prior, units, coefficients, factor, rows.targets - outputs)
+    sums = reduce(np.add, over_blocks(products, len(rows), FEATURE_BLOCK))
+    factor = damped_cholesky(sums[:size, :size], _ridge(rows, prior, len(units)))
+    coefficients, _ = dpotrs(factor, sums[:size, size:], lower=True)
+    residuals = rows.targets - _outputs(rows, units, coefficients)
+    return Fit(rows, prior, units, coefficients, factor, residuals)
 
 
 class ShapeProblem:
@@ -172,21 +172,31 @@ class ShapeProblem:
         """
         rows, (unit, axis) = self.rows, self.links
         n_linear, n_links = len(fit.coefficients), len(unit)
-        a, b = (array[unit, axis, None].astype(dtype) for array in (fit.units.a, fit.units.b))
+        size = n_linear + 2 * n_links
+        a: Array = fit.units.a[unit, axis, None].astype(dtype)
+        b: Array = fit.units.b[unit, axis, None].astype(dtype)
 
-        def write_columns(block: slice, out: Array) -> None:
-            out[:n_linear] = rows.features(fit.units, block)
-            h, by_a, by_b = out[: len(fit.units)], *np.split(out[n_linear:], [n_links])
+        def products(block: slice) -> Array:
+            columns: Array = np.empty((size + len(rows.targets), block.stop - block.start), dtype)
+            columns[:n_linear] = rows.features(fit.units, block)
+            columns[size:] = fit.residuals[:, block]
+            h = columns[: len(fit.units)]
             h *= h > NEGLIGIBLE_OUTPUT
-            t = rows.inputs[:, block].astype(dtype)[axis]
+            for part in (columns[:n_linear], columns[size:]):
+                part *= rows.root_weights[block].astype(dtype)
             # dh/db = 2 (a t - b) h, and dh/da = -t dh/db. The constant factors go into `heights`.
-            np.multiply(a, t, out=by_b)
+            by_a, by_b = columns[n_linear : n_linear + n_links], columns[n_linear + n_links : size]
+            rows.inputs[:, block].astype(dtype).take(axis, axis=0, out=by_a, mode="clip")
+            np.multiply(a, by_a, out=by_b)
             by_b -= b
             by_b *= h[unit]
-            np.multiply(by_b, t, out=by_a)
+            by_a *= by_b
+            return columns @ columns.T
 
-        size = n_linear + 2 * n_links
-        gram, moments = accumulate(write_columns, size, fit.residuals.T, rows.weights, dtype)
+        sums = np.zeros((size + len(rows.targets),) * 2)
+        for product in over_blocks(products, len(rows), JACOBIAN_BLOCK):
+            sums += product
+        gram, moments = sums[:size, :size], sums[:size, size:]
         coupling = dtrsm(1.0, fit.factor, gram[:n_linear, n_linear:], lower=True)
         heights = self.heights(fit)
         matrix = gram[n_linear:, n_linear:]

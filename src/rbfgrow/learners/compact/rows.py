@@ -73,6 +73,11 @@ class Rows:
             return Rows(*(array[..., which] for array in arrays))
         return Rows(*(array.take(which, axis=-1) for array in arrays))
 
+    @cached_property
+    def root_weights(self) -> Array:
+        """(n,): the factor on each row of a least-squares problem."""
+        return np.sqrt(self.weights)
+
     @property
     def inputs(self) -> Array:
         """(d, n): the warped inputs t."""

@@ -18,15 +18,18 @@ FEW_ROWS = 2500
 # The search sees at most this many rows. All of them then train its result, for a few iterations.
 SEARCH_ROWS, ALL_ROWS_ITERATIONS = 30_000, 6
 # Growth ends after so many sizes that are no better.
-PATIENCE = 3
+PATIENCE = 4
 # A smaller network is preferred unless its RMSE is higher by more than this share.
-SLACK = 0.003
+SLACK = 0.002
 # An RMSE below this, in deviations of the target, is rounding error.
 EXACT = 1e-7
 
+# At a given size, a search whose J'J takes at most so many products can afford to be thorough.
+CHEAP_ITERATION, RESTARTS = 1e8, 2
+
 # The committee is every fold's network at the best size and at its neighbours.
-SIZES_BELOW, SIZES_ABOVE = 2, 1
-MADE_UP_ROWS, NEIGHBOURS, CROSS = 1500, 8, 0.5
+SIZES_BELOW, SIZES_ABOVE = 2, 2
+MADE_UP_ROWS, NEIGHBOURS = 1500, 20
 
 
 @dataclass
@@ -81,10 +84,19 @@ def _on_all_rows(fit: Fit, rows: Rows, search: Search) -> Fit:
 def at_size(rows: Rows, n_units: int, search: Search, curve: Curve) -> Fit:
     """Grow to the size, then exchange units. The curve holds training errors."""
     sample = _sample(rows, search)
-    for fit in search.grow(sample, n_units):
-        if len(fit.units) == n_units > 0:
-            fit = search.finish(search.polish(search.exchange(search.polish(fit))))
-        curve.add(fit, _mse(fit.predict(sample), sample))
+    *smaller, fit = search.grow(sample, n_units)
+    for stage in smaller:
+        curve.add(stage, _mse(stage.predict(sample), sample))
+    if n_units:
+        fit = search.polish(fit)
+        n_parameters = n_units + 2 * np.count_nonzero(fit.units.sharpness)
+        if len(sample) * n_parameters**2 <= CHEAP_ITERATION:
+            search.tol /= 10
+            fresh = [[*search.grow(sample, n_units)][-1] for _ in range(RESTARTS)]
+            fits = [search.exchange(search.polish(start)) for start in (fit, *fresh)]
+            fit = min(fits, key=lambda fit: fit.mse)
+        fit = search.finish(search.polish(fit))
+    curve.add(fit, _mse(fit.predict(sample), sample))
     return fit if len(sample) == len(rows) else _on_all_rows(fit, rows, search)
 
 
@@ -131,7 +143,7 @@ def made_up_rows(X: Array, rows: Rows, frame: Frame, rng: np.random.Generator) -
     near = rows.neighbours(np.arange(n), min(NEIGHBOURS, n - 1))
     first = np.arange(max(MADE_UP_ROWS, n)) % n
     second = near[first, rng.integers(near.shape[1], size=len(first))]
-    crosses = np.where(rng.uniform(size=(len(first), d)) < CROSS, X[first], X[second])
+    crosses = np.where(rng.uniform(size=(len(first), d)) < 0.5, X[first], X[second])
     weights = np.concatenate([rows.weights, np.minimum(rows.weights[first], rows.weights[second])])
     blank = np.zeros((len(weights), len(rows.targets)))
     return frame.rows(np.vstack([X, crosses]), blank, weights / weights.mean())
