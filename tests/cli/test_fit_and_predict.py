@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from matplotlib.image import imread
 from support.cli import castings, refusal, run
 
 import rbfgrow
+from rbfgrow.cli import main
 from rbfgrow.cli.held_out import held_out_folds
 from rbfgrow.cli.recipe import Recipe
 from rbfgrow.datasets.user_table import read_problem
@@ -194,6 +196,7 @@ MISTAKES = {
     "fit t.csv -t temp --sheet one": "--sheet",
     "fit t.csv -t temp -o t.csv": "overwrite the input",
     "fit t.csv -t temp -o model.c": "rbfgrow export",
+    "fit t.csv -t temp -o mine.nc": "not a readable rbfgrow model",
     "fit t.csv -t temp -o absent/m.nc": "no folder absent",
     "fit t.csv -t temp -o .": "is a folder",
     "fit t.csv -t temp --plot p.doc": ".png",
@@ -214,6 +217,7 @@ MISTAKES = {
     "predict m.nc t.csv -o out.xlsx": "CSV",
     "export m.nc -o m.py": ".c or .onnx",
     "export m.nc -o m.c --name 9lives": "9lives",
+    "export m.nc -o main.c": "main.c, which rbfgrow did not write",
     "export t.csv -o m.c": "t.csv",
     "compare t.csv -t colour -o study": "--target names 'colour'",
     "compare t.csv -t temp -o study --algorithm Boostin": "Did you mean Boosting",
@@ -226,9 +230,26 @@ MISTAKES = {
 @pytest.mark.parametrize("command", MISTAKES)
 def test_a_mistake_gets_one_message_and_changes_no_file(command):
     FRAME[["poured", "temp", "carbon"]].to_csv("short.csv", index=False)
+    for name in ("mine.nc", "main.c"):
+        Path(name).write_text("my own work")
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert MISTAKES[command] in refusal(*command.split())
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_diverged_model_is_not_saved():
+    # The slope, 1e340, is beyond the range of a float.
+    pd.DataFrame({"x": FRAME.temp * 1e-200, "y": FRAME.temp * 1e140}).to_csv("t.csv", index=False)
+    message = refusal("fit", "t.csv", "-t", "y", "--units", 1, "-o", "new.nc")
+    assert message.startswith("CompactRBF")
+    assert not Path("new.nc").exists()
+
+
+def test_names_beyond_the_outputs_encoding_are_spelt_out():
+    FRAME.rename(columns={"temp": "温度"}).to_csv("t.csv", index=False)
+    arguments = ["fit", "t.csv", "-t", "strength", "--algorithm", "elm"]
+    result = CliRunner(charset="cp1252").invoke(main, arguments, catch_exceptions=False)
+    assert "温度".encode("cp1252", "backslashreplace") in result.stdout_bytes
 
 
 def test_help_imports_no_numerical_library():

@@ -1,6 +1,8 @@
 """Commands and flags. Each command imports its work when called, so that --help is instant."""
 
 import errno
+import io
+import sys
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -19,6 +21,9 @@ class _Commands(click.Group):
     """Shows a user's mistake as one message, and a warning as one line."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Redirected output may have a narrow encoding, as on Windows, and names may not fit it.
+        if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: click.echo(

@@ -15,6 +15,7 @@ from rbfgrow.cli.summary import print_aligned, print_problem
 from rbfgrow.datasets.user_table import read_problem
 from rbfgrow.errors import InputError
 from rbfgrow.networks.warped_rbf import WarpedRBFNetwork
+from rbfgrow.storage.container import read_container
 from rbfgrow.storage.model_file import save
 from rbfgrow.tabular.problem import Problem
 from rbfgrow.tabular.wording import counted, shown
@@ -27,12 +28,7 @@ def run_fit(flags: Mapping[str, Any]) -> None:
     """Judge the recipe on held-out rows, then fit it to all rows and save that model."""
     table, output = flags["table"], flags["output"]
     if output is not None:
-        check_output(output, "-o", table)
-        if output.suffix.lower() in _NOT_MODELS:
-            raise InputError(
-                f"-o {output}: fit writes a model file, such as model.nc. From that, `rbfgrow "
-                "predict` makes CSV, and `rbfgrow export` makes C or ONNX."
-            )
+        _check_model_path(output, table)
     plot = _plot_path(flags["plot"], output or Path(table.name))
     recipe = recipe_from_flags(flags)
     problem = read_problem(flags)
@@ -62,6 +58,23 @@ def run_fit(flags: Mapping[str, Any]) -> None:
 
         write_plot(plot, recipe.name, final, held_out)
         click.echo(f"Wrote {plot}.")
+
+
+def _check_model_path(output: Path, table: Path) -> None:
+    check_output(output, "-o", table)
+    if output.suffix.lower() in _NOT_MODELS:
+        raise InputError(
+            f"-o {output}: fit writes a model file, such as model.nc. From that, `rbfgrow "
+            "predict` makes CSV, and `rbfgrow export` makes C or ONNX."
+        )
+    if output.exists() and output.stat().st_size:
+        try:
+            read_container(output)
+        except InputError:  # People keep measurements in .nc files too.
+            raise InputError(
+                f"-o {output} would replace a file that is not a readable rbfgrow model. "
+                "Name another file, or delete that one."
+            ) from None
 
 
 def _fit_each(recipe: Recipe, problem: Problem, parts: list[np.ndarray]) -> Iterator[Fitted]:

@@ -69,7 +69,8 @@ class Recipe:
         def fitted(regressor: Any, part: slice) -> Any:
             estimator = LeastSquaresClassifier(regressor) if problem.classes else clone(regressor)
             try:
-                return estimator.fit(X[part], y[part])
+                with np.errstate(all="ignore"):  # Overflow that matters is reported below.
+                    return estimator.fit(X[part], y[part])
             except (ValueError, TypeError) as error:
                 raise InputError(f"{self.name} cannot be fitted: {error}") from None
 
@@ -87,7 +88,18 @@ class Recipe:
         if watched:  # The saved model must not depend on whether a terminal saw it grow.
             for learner in (regressor, getattr(estimator, "estimator_", estimator)):
                 learner.set_params(verbose=False)
+        _check_finite(self.name, estimator, X)
         return Fitted(TableModel(encoding, estimator), curve or _own_curve(estimator))
+
+
+def _check_finite(name: str, estimator: Any, X: np.ndarray) -> None:
+    with np.errstate(all="ignore"):
+        outputs = estimator.network_.predict(X)
+    if not np.isfinite(outputs).all():
+        raise InputError(
+            f"{name} diverged: its predictions are not finite. Look for extreme values in the "
+            "table, or try other parameters or another --algorithm."
+        )
 
 
 def _staged_curve(

@@ -62,12 +62,13 @@ def export_c(
     templates.filters["numbers"] = partial(_numbers, single=single)
     templates.filters["string"] = _string
     try:
-        # The user named only the C file, and may not expect a header of theirs to go.
-        if header.exists() and not header.read_bytes().startswith(MARK.encode()):
-            raise InputError(
-                f"The header would replace {header}, which rbfgrow did not write. "
-                "Move it, or choose another name for the C file."
-            )
+        for file in (path, header):
+            content = file.read_bytes() if file.exists() else b""
+            if content and not content.startswith(MARK.encode()):
+                raise InputError(
+                    f"The export would replace {file}, which rbfgrow did not write. "
+                    "Move it, or choose another name for the C file."
+                )
         with atomic_path(header) as new_header, atomic_path(path) as new_source:
             for scratch, template in ((new_source, "model.c.jinja"), (new_header, "model.h.jinja")):
                 scratch.write_text(templates.get_template(template).render(context), "utf-8")
