@@ -38,6 +38,10 @@ def pose(tmp_path):
         (["low"] * 9 + [1.5, 2.5, 3.5], "'low' in row 2"),
         ([f"{k} kg" for k in (1, 2, 3)] * 4, "'1 kg' in row 2"),
         ([f"{k}%" for k in range(20)], "without units"),
+        *(
+            ([form.format(k) for k in range(10, 30)], "in row 2 .* without units")
+            for form in ("{} kg/m3", "{} cm-1", "USD {}", "R$ {}", "{} ± 0.2", ">={}", "1,{},000")
+        ),
         ([*range(11), "inf"], "not finite"),
         ([*range(11), "1e999"], "beyond the limit"),
         (["1,234", "2,500"] * 6, "--decimal"),
@@ -96,6 +100,18 @@ def test_useless_columns_are_left_out_and_named(pose, cells, reason):
     problem = pose(cells)
     assert [values.name for values in problem.inputs] == ["z"]
     assert any("'x'" in note and reason in note for note in problem.notes)
+
+
+def test_a_likely_marker_of_failed_readings_is_pointed_out_but_kept(pose):
+    problem = pose([-999, *range(11)])
+    assert problem.inputs[0].codes[0] == -999
+    assert "pass --missing -999" in problem.notes[-1]
+    assert not pose([999, *range(0, 990, 90)]).notes
+
+
+def test_categories_that_may_be_slips_of_typing_are_pointed_out(pose):
+    (note,) = pose(["cast iron", "cast-iron", "night", "night.", "A", "A-"] * 3).notes
+    assert "'cast iron', 'cast-iron', 'night', 'night.' differ only" in note
 
 
 def test_rows_without_a_label_are_dropped_and_counted(pose):

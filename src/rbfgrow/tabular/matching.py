@@ -88,7 +88,7 @@ def describe_code(column: Column, code: float) -> str:
     if column.kind == "date":
         moment = np.datetime64(round(code * 86_400), "s")
         return str(moment).removesuffix("T00:00:00").replace("T", " ")
-    return f"{code:.7g}"
+    return f"{code:.9g}"
 
 
 def describe_range(column: Column) -> str:

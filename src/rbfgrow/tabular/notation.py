@@ -10,8 +10,11 @@ def _number(decimal: str, grouping: str) -> str:
 
 NUMBER_WITH = {".": _number(".", ","), ",": _number(",", ".")}
 NUMBER = f"(?:{NUMBER_WITH['.']}|{NUMBER_WITH[',']}|[-+]?(?i:inf|infinity))"
-# "12 kg", "$5", "45%", "<0.1", "(4.5)"
-DECORATED_NUMBER = rf"[-+]?[$€£¥<>~≈(]? ?{NUMBER} ?[^0-9]{{0,8}}"
+_SIGN = r"(?:[$€£¥₹<>≤≥~≈(]|[<>]=|[A-Z]{1,2}\$|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)"
+_UNIT = r"(?:[^0-9]{0,8}|[^0-9]{0,7}[a-z][-^]?[123])"
+_LAKHS = r"[0-9]{1,2}(?:,[0-9]{2})+,[0-9]{3}(?:\.[0-9]+)?"
+# "12 kg", "8 kg/m3", "$5", "USD 5", "45%", "<0.1", "(4.5)", "1.5 ± 0.2", "1,20,000"
+DECORATED_NUMBER = rf"[-+]?{_SIGN}? ?(?:{NUMBER}|{_LAKHS})(?: ?(?:±|\+/-) ?{NUMBER})? ?{_UNIT}"
 
 CLOCK = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?: ?(?i:am|pm))?"
 _TIME = rf"(?:(?:T|,? +){CLOCK} ?(?:Z|UTC|[-+][0-9]{{2}}(?::?[0-9]{{2}})?)?)?"

@@ -12,6 +12,8 @@ from rbfgrow.tabular.values import Mask, Parser, Values
 from rbfgrow.tabular.wording import counted, listed, shown
 
 _FEW_VALUES = 10
+# What sets "cast iron" apart from "cast-iron" and "cast iron.", but not "A" from "A-".
+_SLIPS = re.compile(r"[.,;:]+$|[ _-](?=\w)")
 _IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|row|no\.?|#|unnamed: 0)|.*[a-z]I[Dd]")
 
 
@@ -99,6 +101,7 @@ def pose_problem(
             _check_input(table, values, notes)
             inputs.append(values)
     _check_inputs(table, inputs, notes)
+    notes += filter(None, map(_doubt_about_marker, [*inputs, *answers]))
     return Problem(tuple(inputs), tuple(answers), table.names, tuple(notes))
 
 
@@ -182,9 +185,25 @@ def _check_input(table: Table, values: Values, notes: list[str]) -> None:
             f"column {name} has {len(values.categories):,} categories, and the limit is "
             f"{MAX_CATEGORIES}. Merge rare ones, or pass --drop {name}."
         )
-    lower = [category.casefold() for category in values.categories]
-    if alike := [text for text in values.categories if lower.count(text.casefold()) > 1]:
-        notes.append(f"In {name}, {listed(alike, 4)} differ only in case, and are kept apart.")
+    key_of = {text: _SLIPS.sub("", text.casefold()) for text in values.categories}
+    keys = list(key_of.values())
+    if alike := [text for text, key in key_of.items() if key and keys.count(key) > 1]:
+        notes.append(
+            f"In {name}, {listed(alike, 4)} differ only in case or punctuation, and are kept apart."
+        )
+
+
+def _doubt_about_marker(values: Values) -> str:
+    """Loggers write -999 or 9999 for a failed reading, and only the user knows whether this did."""
+    distinct = _distinct(values)
+    for end, others in ((distinct[0], distinct[1:]), (distinct[-1], distinct[:-1])):
+        is_far = len(others) > 1 and np.abs(others - end).min() > np.ptp(others)
+        if is_far and re.fullmatch(r"-99+|999+", text := f"{end:.12g}"):
+            return (
+                f"{shown(values.name)} holds {text}, far from its other values. If that marks an "
+                f"empty cell, pass --missing {text}."
+            )
+    return ""
 
 
 def _check_inputs(table: Table, inputs: list[Values], notes: list[str]) -> None:
