@@ -46,6 +46,12 @@ def test_too_few_splits_do_not_make_a_poor_small_model_the_pick():
     assert "unknown, from one split" in text
 
 
+def test_doubt_from_few_splits_is_blamed_on_the_splits():
+    text = advice(entrant("A", [1.0, 1.5], 9), entrant("B", [3.0, 2.0], 9))
+    assert "raise seeds to 10" in text
+    assert "More rows" not in text
+
+
 def test_nothing_is_picked_if_everything_diverged():
     assert advice(entrant("A", [1.0, np.nan], 9)).startswith("Pick none")
 

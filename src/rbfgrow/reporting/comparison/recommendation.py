@@ -11,6 +11,8 @@ from rbfgrow.study.statistics import holm
 SIGNIFICANCE = 0.05
 # A smaller model is preferred if it cannot be told from the best, and is this close to it.
 CLOSE = 0.02
+# Below this, a t-test's few degrees of freedom hide even a large lead.
+ENOUGH_SPLITS = 10
 
 
 @dataclass(frozen=True)
@@ -71,8 +73,8 @@ def _certainty(best: Entrant, rivals: list[Entrant], tied: list[Entrant]) -> lis
     if not tied:
         return [lead, "How sure: sure. Its lead over every other model is significant at 5%."]
     names = ", ".join(rival.label for rival in tied)
-    return [
-        lead,
-        f"How sure: not sure. At 5%, these data cannot tell {best.label} from {names}. More rows "
-        "would help most; more seeds help a little.",
-    ]
+    cure = "More rows would help most; more seeds help a little."
+    if len(ours) < ENOUGH_SPLITS:
+        cure = f"So few splits can show little; raise seeds to {ENOUGH_SPLITS}."
+    doubt = f"How sure: not sure. At 5%, these data cannot tell {best.label} from {names}."
+    return [lead, f"{doubt} {cure}"]

@@ -67,9 +67,9 @@ def _draw(contests: list[Contest], canvas: Canvas) -> str:
     panels = canvas.subplots(len(contests), squeeze=False, height_ratios=heights)[:, 0]
     for axes, (label, entrants, _) in zip(panels, contests, strict=True):
         for row, entrant in enumerate(entrants):
-            color, marker, _ = look[entrant.algorithm]
+            color = look[entrant.algorithm][0]
             rows = np.full(len(entrant.errors), row)
-            axes.plot(entrant.errors, rows, marker, color=color, alpha=0.5, markeredgewidth=0)
+            axes.plot(entrant.errors, rows, "o", color=color, alpha=0.7, markeredgewidth=0)
             axes.plot(entrant.error.mean, row, "|", color=INK, markersize=10, markeredgewidth=1.5)
         axes.set_yticks(range(len(entrants)), [_short(entrant.label) for entrant in entrants])
         axes.set(ylim=(len(entrants) - 0.5, -0.5), title=_short(label))
