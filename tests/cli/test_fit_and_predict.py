@@ -155,6 +155,14 @@ def test_doubtful_rows_are_kept_and_warned_about():
     assert "'carbon' is empty in row 4" in warnings
 
 
+def test_the_model_remembers_what_marks_an_empty_cell():
+    run("fit", "t.csv", "-t", "strength", "-o", "m.nc", "--missing", -999, *QUICK)
+    rows = FRAME.iloc[[0, 0]].assign(temp=[-999, np.nan])
+    answers, warnings = predicted(rows)
+    assert answers.prediction[0] == pytest.approx(answers.prediction[1])
+    assert "'temp' is empty in 2 rows" in warnings
+
+
 def test_a_model_saved_from_python_predicts_and_exports():
     inputs = FRAME[["temp", "carbon"]]
     model = rbfgrow.ELM(5, random_state=0).fit(inputs / 1000, FRAME.strength)

@@ -177,5 +177,5 @@ def _cause(lines: list[str], folder: Path) -> str:
         named = re.match(r"\s+log: (.+) \(check log", line)
         if named and (log := folder / named[1]).is_file():
             ending = log.read_text(encoding="utf-8", errors="replace").strip().splitlines()[-1:]
-            return re.sub(r"^[\w.]+: ", "", "".join(ending)) or "a job was killed."
+            return re.sub(r"^[\w.]+: |InputError: ", "", "".join(ending)) or "a job was killed."
     return "\n".join(lines[-5:])

@@ -52,7 +52,8 @@ class Encoding:
     """Everything learnt about a table from its training rows.
 
     `classes` is empty for regression. `table_columns` names all columns of the training file in
-    order, so that a file without a header can be matched by position.
+    order, so that a file without a header can be matched by position. `missing` are the words and
+    numbers that the user said mark an empty cell.
     """
 
     inputs: tuple[Column, ...]
@@ -63,6 +64,7 @@ class Encoding:
     feature_scale: Array
     target_offset: Array
     target_scale: Array
+    missing: tuple[str, ...] = ()
 
     @property
     def feature_names(self) -> tuple[str, ...]:

@@ -47,7 +47,8 @@ def match_codes(table: Table, encoding: Encoding) -> tuple[Array, list[str]]:
         names = [name for name, j in found.items() if j == twice]
         raise table.error(f"the model needs both {listed(names)}, but the table has only one.")
 
-    parser, cautions, columns = Parser(table), list(table.notes), []
+    options = replace(table.options, missing=(*table.options.missing, *encoding.missing))
+    parser, cautions, columns = Parser(replace(table, options=options)), list(table.notes), []
     for column, j in zip(encoding.inputs, positions, strict=True):
         parse = {"number": parser.numbers, "date": parser.dates, "category": parser.categories}
         values = parse[column.kind](j)  # type: ignore[operator]

@@ -25,6 +25,7 @@ class Problem:
     targets: tuple[Values, ...]
     table_columns: tuple[str, ...]
     notes: tuple[str, ...]
+    missing: tuple[str, ...] = ()
 
     @property
     def n_rows(self) -> int:
@@ -102,7 +103,7 @@ def pose_problem(
             inputs.append(values)
     _check_inputs(table, inputs, notes)
     notes += filter(None, map(_doubt_about_marker, [*inputs, *answers]))
-    return Problem(tuple(inputs), tuple(answers), table.names, tuple(notes))
+    return Problem(tuple(inputs), tuple(answers), table.names, tuple(notes), table.options.missing)
 
 
 def _rows_of(table: Table, rows: Mask) -> Table:

@@ -38,6 +38,7 @@ def learn_encoding(
         feature_scale=np.ones(n_features),
         target_offset=np.zeros(n_targets),
         target_scale=np.ones(n_targets),
+        missing=problem.missing,
     )
     if feature_range:
         offset, scale = _scaling(features_of(problem, encoding, rows), feature_range)
