@@ -29,6 +29,7 @@ from rbfgrow.datasets.splits import Split
 from rbfgrow.learners.base import rmse
 
 PEERS = ["SVR", "boosting", "erbf"]
+EXACT = 0.1
 
 
 def tuned_svr(n_inputs: int) -> Any:
@@ -47,7 +48,7 @@ def measure(split: Split) -> dict[str, float]:
         "ours": CompactRBF(),
         "SVR": tuned_svr(train.X.shape[1]),
         "boosting": HistGradientBoostingRegressor(random_state=0),
-        "erbf": ERBFRegressor(),
+        "erbf": ERBFRegressor(random_state=0),
     }
     found = {}
     for name, model in models.items():
@@ -84,8 +85,11 @@ def main() -> None:
             print(f"| {name} | {' | '.join(cells)} |", flush=True)
     every = pd.DataFrame(means)
     print()
+    # One table that is an exact formula would decide a geometric mean alone.
+    exact = every["ours"] < EXACT * every[PEERS].min(axis=1)
+    print(f"Left out of the error ratios, as fitted all but exactly: {exact.sum()} tables")
     for peer in PEERS:
-        ratio = every["ours"] / every[peer]
+        ratio = (every["ours"] / every[peer])[~exact]
         print(
             f"RMSE over {peer}'s: geometric mean {gmean(ratio):.3f}, median {ratio.median():.3f}, "
             f"below 1 on {(ratio < 1).sum()} of {len(ratio)}"

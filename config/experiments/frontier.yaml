@@ -10,12 +10,12 @@ experiments:
       auto_mpg: {train: 320, seeds: 10}
       auto_price: {train: 80, seeds: 10}
       boston_housing: {train: 250, seeds: 10}
-      california_housing: {train: 8000, seeds: 2}
-      delta_ailerons: {train: 3000, seeds: 2}
-      delta_elevators: {train: 4000, seeds: 2}
+      california_housing: {train: 8000, seeds: 3}
+      delta_ailerons: {train: 3000, seeds: 3}
+      delta_elevators: {train: 4000, seeds: 3}
       machine_cpu: {train: 100, seeds: 10}
-      computer_activity: {train: 4000, seeds: 2}
-      bank: {train: 4500, seeds: 2}
+      computer_activity: {train: 4000, seeds: 3}
+      bank: {train: 4500, seeds: 3}
     algorithms:
       CompactRBF: {}
       ErrCor-tuned: {}

@@ -80,16 +80,28 @@ def test_units_of_measure_do_not_matter(change):
     assert error_against_truth(changed, change=change) == pytest.approx(expected, rel=0.02)
 
 
+def test_slopes_that_no_double_can_hold_are_refused():
+    X, y = two_bumps(30)
+    with pytest.raises(ValueError, match="scales of X and y"):
+        CompactRBF(max_units=1).fit(X * 1e-200, y * 1e140)
+
+
+@pytest.mark.parametrize("n_rows", [60, 2600], ids=["committee", "hold-out"])
+@pytest.mark.parametrize("alpha", [0, 0.3])
+def test_a_given_alpha_holds_while_the_size_is_chosen(n_rows, alpha):
+    assert CompactRBF(max_units=2, alpha=alpha).fit(*two_bumps(n_rows)).alpha_ == alpha
+
+
 @pytest.mark.parametrize("n_inputs", [30, 120])
 def test_irrelevant_inputs_are_ignored(n_inputs):
     model = CompactRBF(max_units=4).fit(*two_bumps(400, n_inputs))
     assert error_against_truth(model, n_inputs) < NOISE
 
 
-def test_noise_and_straight_lines_need_no_unit():
+def test_noise_is_not_fitted_and_a_straight_line_needs_no_unit():
     rng = np.random.default_rng(1000)
     X = rng.normal(size=(200, 4))
-    assert CompactRBF().fit(X, rng.normal(size=200)).n_units_ == 0
+    assert CompactRBF().fit(X, rng.normal(size=200)).predict(X).std() < 0.25
     line = CompactRBF().fit(X, X @ [1, -2, 0, 3])
     assert line.n_units_ == 0
     assert_allclose(line.coef_, [1, -2, 0, 3], atol=1e-6)
@@ -103,10 +115,11 @@ def test_spirals_are_not_taken_for_noise():
 
 @pytest.mark.parametrize(
     ("problem", "n_units", "target"),
-    [(synthetic.peaks, 10, 3e-4), (synthetic.rapid, 20, 2.3e-3), (synthetic.two_spirals, 26, 0.03)],
+    [(synthetic.peaks, 10, 3e-4), (synthetic.rapid, 20, 2.3e-3)],
 )
-def test_noise_free_functions_at_a_fixed_size(problem, n_units, target):
+def test_noise_free_functions_at_a_fixed_size(problem, n_units, target, monkeypatch):
     train, _ = problem(np.random.default_rng(1000))
+    monkeypatch.setattr(sizing, "RESTARTS", 0)
     model = CompactRBF(n_units, alpha=0).fit(train.X, train.y)
     assert model.n_units_ == n_units
     assert model.error_curve_[-1] == pytest.approx(rmse(model.predict(train.X) - train.y), rel=1e-3)

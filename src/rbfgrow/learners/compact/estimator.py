@@ -103,7 +103,14 @@ class CompactRBF(NetworkRegressor):
             else:
                 fit = sizing.by_hold_out(rows, self.max_units, search, curve)
 
-        self.network_ = frame.network(fit.units, fit.coefficients)
+        try:
+            with np.errstate(over="raise"):
+                self.network_ = frame.network(fit.units, fit.coefficients)
+        except FloatingPointError:
+            raise ValueError(
+                "In the data's own units the network has numbers beyond 1e308. Bring the scales "
+                "of X and y nearer to 1."
+            ) from None
         self.size_curve_ = np.array(curve.sizes)
         errors = np.sqrt(np.divide(curve.errors, Y.shape[1])) * frame.target.deviation
         self.error_curve_ = np.hypot.reduce(errors, axis=1)

@@ -65,9 +65,9 @@ def with_more_units(fit: Fit, count: int, rng: np.random.Generator) -> Fit:
 
     # Gram-Schmidt on inner products: `along` holds each candidate's part in the features' span.
     along = dtrsm(1.0, fit.factor, rows.features(fit.units) * root_weights @ outputs.T, lower=True)
-    floor = 100 * JITTER * len(rows)
+    ridge = prior.on_coefficients(1)[0] + 100 * JITTER * len(rows)
     lengths = np.maximum(np.vecdot(outputs, outputs) - np.sum(along**2, axis=0), 0)
-    lengths += prior.alpha + floor
+    lengths += ridge
     overlaps = outputs @ (fit.residuals * root_weights).T
     costs = CANDIDATE_COST_SHARE * prior.shape_cost(pool)
     picked = []
@@ -78,7 +78,7 @@ def with_more_units(fit: Fit, count: int, rng: np.random.Generator) -> Fit:
         length = np.sqrt(lengths[best])
         part = (outputs @ outputs[best] - along[:, best] @ along) / length
         overlaps -= np.outer(part, overlaps[best] / length)
-        lengths = np.maximum(lengths - part**2, prior.alpha + floor)
+        lengths = np.maximum(lengths - part**2, ridge)
         along = np.vstack([along, part])
     return solve(rows, prior, fit.units + pool[picked])
 

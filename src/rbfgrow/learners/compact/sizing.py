@@ -110,7 +110,7 @@ def by_hold_out(rows: Rows, max_units: int, search: Search, curve: Curve) -> Fit
         curve.add(fit, _mse(fit.predict(held_out), held_out))
         if curve.has_levelled(2 * search.noise_ceiling):
             break
-    fit = search.polish(_on_all_rows(fits[curve.best], sample, search))
+    fit = search.finish(search.polish(_on_all_rows(fits[curve.best], sample, search)))
     return fit if len(sample) == len(rows) else _on_all_rows(fit, rows, search)
 
 
@@ -167,4 +167,4 @@ def by_committee(
         curve.add(fit, error + _mse(fit.predict(lessons), lessons))
         if curve.first_near(float(np.sqrt(error.mean()))) is not None:
             break
-    return fits[curve.best]
+    return search.finish(fits[curve.best])

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 
 from rbfgrow.reporting.comparison.field import OURS, Field, geometric_mean
@@ -34,6 +35,13 @@ def _point(field: Field, method: str) -> dict[str, Any]:
     return {"color": color, "marker": marker, "markersize": size, "linestyle": "none"}
 
 
+def _cost_axis(axes: Axes, title: str) -> None:
+    """The panels are narrow, so only the decades get a label."""
+    axes.set(xscale="log", xlabel=title)
+    axes.margins(0.12)
+    axes.xaxis.set_major_formatter("{x:g}")
+
+
 def _tradeoffs(field: Field, canvas: Canvas) -> str:
     test_rows = np.array([field.entrants[name, OURS].trials.n_test for name in field.datasets])
     panels = canvas.subplots(1, len(COSTS), sharey=True)
@@ -45,8 +53,7 @@ def _tradeoffs(field: Field, canvas: Canvas) -> str:
             error = 1 / field.ratio(method)
             label = field.methods[method]
             axes.plot(geometric_mean(costs), error, label=label, **_point(field, method))
-        axes.set(xscale="log", xlabel=title)
-        axes.margins(0.12)
+        _cost_axis(axes, title)
     panels[0].set_ylabel(f"Test RMSE over {OURS}'s")
     canvas.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
     return (
@@ -64,8 +71,8 @@ def _by_dataset(field: Field, canvas: Canvas) -> str:
                 field.means(method, name)[index] for name in ("n_parameters", "test_rmse")
             )
             (handles[label],) = axes.plot(size, error, **_point(field, method))
-        axes.set(xscale="log", yscale="log", title=title, xlabel="Parameters")
-        axes.margins(0.12)
+        axes.set(yscale="log", title=title)
+        _cost_axis(axes, "Parameters")
     for axes in panels[::4]:
         axes.set_ylabel("Test RMSE")
     for axes in panels[len(field.datasets) :]:

@@ -1,0 +1,30 @@
+"""The default target, from packaged data to the report. One seed and no large set keep it short."""
+
+import pandas as pd
+import yaml
+from support.browser import check_report
+from support.doc_commands import ROOT
+from support.workflow import Study
+
+
+def test_the_quick_study_makes_every_exhibit_and_a_second_run_does_nothing(tmp_path):
+    quick = yaml.safe_load((ROOT / "config/studies.yaml").read_bytes())["studies"]["quick"]
+    skipped = [*quick["skip_datasets"], "abalone", "computer_activity", "satimage"]
+    study = Study(tmp_path, warm=True)
+    study.environment["RBFGROW_DATA_MIRROR"] = ""
+    smaller = {"studies": {"quick": {"max_seeds": 1, "skip_datasets": skipped}}}
+    study.write("smaller.yaml", yaml.safe_dump(smaller))
+    study.run("--configfile", "smaller.yaml", cores=2)
+
+    for kind in ("tables", "figures"):
+        published = {path.name for path in (ROOT / "results/published" / kind).iterdir()}
+        made = {path.name for path in (study.results / kind).iterdir()}
+        assert made == {name for name in published if not name.startswith("frontier")}
+    table = (study.results / "tables/reiner_table_12.md").read_text(encoding="utf-8")
+    assert "California" in table
+    assert "regenerate-all-tables" in table
+    ledger = pd.read_csv(study.results / "ledger.csv")
+    assert ledger.query("dataset == 'auto_mpg' and table == 'Table 12'").ours.notna().all()
+    assert ledger.query("dataset == 'california_housing' and table == 'Table 12'").ours.isna().all()
+    assert not study.run("--configfile", "smaller.yaml", cores=2).jobs
+    check_report(study.results / "report.html", ["The headline claims"])
