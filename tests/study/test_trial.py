@@ -1,4 +1,4 @@
-"""Trials, against the same steps done by hand with scikit-learn."""
+"""Trials, against the same steps written out with scikit-learn."""
 
 from pathlib import Path
 

@@ -107,6 +107,13 @@ def test_noise_is_not_fitted_and_a_straight_line_needs_no_unit():
     assert_allclose(line.coef_, [1, -2, 0, 3], atol=1e-6)
 
 
+@pytest.mark.parametrize("bits", [2, 3])
+def test_a_table_of_few_distinct_rows_is_learnt_from_their_copies(bits):
+    X = np.random.default_rng(1000).integers(0, 2, (200, bits))
+    y = X.sum(axis=1) % 2
+    assert_allclose(CompactRBF().fit(X, y).predict(X), y, atol=0.02)
+
+
 def test_spirals_are_not_taken_for_noise():
     train, test = synthetic.two_spirals(None)
     model = LeastSquaresClassifier(CompactRBF()).fit(train.X, train.y)

@@ -10,7 +10,7 @@ from support.derivatives import assert_close, jacobian
 
 from rbfgrow.learners.compact import moves
 from rbfgrow.learners.compact.evidence import determination
-from rbfgrow.learners.compact.frame import Frame, distinct_rows
+from rbfgrow.learners.compact.frame import Frame, canonical_rows
 from rbfgrow.learners.compact.objective import Prior, ShapeProblem, solve
 from rbfgrow.learners.compact.rows import Units
 
@@ -129,12 +129,14 @@ def test_neighbours_match_a_tree():
     assert_array_equal(rows.neighbours(np.arange(1500), 3), np.sort(expected))
 
 
-@given(st.lists(st.tuples(*[st.integers(0, 2)] * 4), min_size=1).filter(lambda r: r[0][3]))
-def test_distinct_rows_are_those_of_the_repeated_table(rows):
+@given(
+    st.lists(st.tuples(*[st.integers(0, 2)] * 4), min_size=1, max_size=4).filter(lambda r: r[0][3])
+)
+def test_merged_rows_are_those_of_the_repeated_table(rows):
     table = np.array(rows, float)
     repeated = np.repeat(table[:, :3], table[:, 3].astype(int), axis=0)
     expected, counts = np.unique(repeated, axis=0, return_counts=True)
-    X, Y, weights = distinct_rows(table[:, :2], table[:, 2:3], table[:, 3])
+    X, Y, weights = canonical_rows(table[:, :2], table[:, 2:3], table[:, 3])
     found = dict(zip(map(tuple, np.hstack([X, Y])), weights, strict=True))
     assert found == pytest.approx(
         dict(zip(map(tuple, expected), counts / counts.mean(), strict=True))

@@ -11,13 +11,13 @@ from tqdm import tqdm
 from rbfgrow.learners.base import NetworkRegressor
 from rbfgrow.learners.checks import check_count, check_flag, check_number
 from rbfgrow.learners.compact import sizing
-from rbfgrow.learners.compact.frame import Frame, distinct_rows
+from rbfgrow.learners.compact.frame import Frame, canonical_rows
 from rbfgrow.learners.compact.search import Search
 from rbfgrow.learners.compact.threads import threads_over_rows
 from rbfgrow.networks.base import Array
 from rbfgrow.networks.warped_rbf import WarpedRBFNetwork
 
-# With fewer distinct rows nothing can be held out, and the linear term is all that they support.
+# With fewer rows nothing can be held out, and the linear term is all that they support.
 MIN_ROWS_TO_CHOOSE = 5
 
 
@@ -86,11 +86,12 @@ class CompactRBF(NetworkRegressor):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to X (n_samples, n_features) and y (n_samples,) or (n_samples, n_outputs).
 
-        Only the ratios of `sample_weight` (n_samples,) matter; 2 is the same as a repeated row.
+        Only the ratios of `sample_weight` (n_samples,) matter. A weight of 2 is the same as a
+        repeated row, unless four rows in five are copies of others.
         """
         search = self._checked_search()
         X, Y = self._check_training_data(X, y)
-        X, Y, weights = distinct_rows(X, Y, _checked_weights(sample_weight, len(X)))
+        X, Y, weights = canonical_rows(X, Y, _checked_weights(sample_weight, len(X)))
         progress = tqdm(desc="CompactRBF", unit=" sizes", disable=not self.verbose)
         curve = sizing.Curve(lambda k: (progress.set_postfix(units=k), progress.update()))
         with progress, threads_over_rows():

@@ -17,21 +17,27 @@ WARP_SIGNIFICANCE = 2.5
 MIN_VALUES_TO_WARP = 4
 WARP_SAMPLE = 2000
 
+# Rows are not merged if they have this many copies on average.
+MOSTLY_COPIES = 5
+
 # The width, in deviations, that stands for "ignores this input". It keeps every array finite.
 WIDEST = 1e9
 
 
-def distinct_rows(X: Array, Y: Array, weights: Array) -> tuple[Array, Array, Array]:
+def canonical_rows(X: Array, Y: Array, weights: Array) -> tuple[Array, Array, Array]:
     """Sort the rows, merge equal ones and drop those of no weight; the weights then average 1.
 
     So the order of the rows does not matter, a weight of 2 is the same as a repeated row, and no
-    row is held out while its copy is trained on.
+    row is held out while its copy is trained on. But where most rows are copies, as in a table of
+    a few categories, new rows will be copies too, and all are kept.
     """
     order = np.lexsort([*Y.T, *X.T])
     order = order[weights[order] > 0]
     X, Y = X[order], Y[order]
     differs = (X[1:] != X[:-1]).any(axis=1) | (Y[1:] != Y[:-1]).any(axis=1)
     starts = np.flatnonzero(np.append(True, differs))
+    if len(starts) * MOSTLY_COPIES <= len(X):
+        starts = np.arange(len(X))
     merged = np.add.reduceat(weights[order], starts)
     return X[starts], Y[starts], merged / merged.mean()
 
