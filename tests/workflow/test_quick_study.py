@@ -1,4 +1,4 @@
-"""The default target, from packaged data to the report. One seed and no large set keep it short."""
+"""The default target, from packaged data to the report. One seed and fewer sets keep it short."""
 
 import pandas as pd
 import yaml
@@ -9,7 +9,7 @@ from support.workflow import Study
 
 def test_the_quick_study_makes_every_exhibit_and_a_second_run_does_nothing(tmp_path):
     quick = yaml.safe_load((ROOT / "config/studies.yaml").read_bytes())["studies"]["quick"]
-    skipped = [*quick["skip_datasets"], "abalone", "computer_activity", "satimage"]
+    skipped = [*quick["skip_datasets"], "abalone", "satimage"]
     study = Study(tmp_path, warm=True)
     study.environment["RBFGROW_DATA_MIRROR"] = ""
     smaller = {"studies": {"quick": {"max_seeds": 1, "skip_datasets": skipped}}}
@@ -28,3 +28,10 @@ def test_the_quick_study_makes_every_exhibit_and_a_second_run_does_nothing(tmp_p
     assert ledger.query("dataset == 'california_housing' and table == 'Table 12'").ours.isna().all()
     assert not study.run("--configfile", "smaller.yaml", cores=2).jobs
     check_report(study.results / "report.html", ["The headline claims"])
+
+
+def test_a_built_in_study_narrowed_too_far_is_one_line(tmp_path):
+    study = Study(tmp_path, {"studies": {"quick": {"datasets": ["sine"]}}})
+    output = study.run("--dry-run", fails=True).output
+    assert "Study quick runs no trial of the experiment" in output
+    assert "Traceback" not in output

@@ -72,7 +72,7 @@ def step(wildcards, threads):
 
 def experiment_plan(wildcards):
     with one_line_errors():
-        return STUDIES[wildcards.study].experiments[wildcards.experiment]
+        return STUDIES[wildcards.study].experiment(wildcards.experiment)
 
 
 def job_of(wildcards):

@@ -80,6 +80,15 @@ class StudyPlan:
         """The plan of each experiment."""
         return {name: self._plan(name, spec) for name, spec in self.definitions.items()}
 
+    def experiment(self, name: str) -> ExperimentPlan:
+        """The plan of an experiment that a table, a figure or a target asks for."""
+        if name not in self.experiments:
+            raise InputError(
+                f"Study {self.name} runs no trial of the experiment {name}, whose cube is asked "
+                "for. Widen the study's lists of names, or give it a name of its own."
+            )
+        return self.experiments[name]
+
     @cached_property
     def sources(self) -> dict[str, dict[str, Any]]:
         """What the jobs are told of each data set in use."""
