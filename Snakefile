@@ -18,10 +18,12 @@ include: "workflow/rules/data.smk"
 include: "workflow/rules/trials.smk"
 include: "workflow/rules/reporting.smk"
 include: "workflow/rules/publishing.smk"
+include: "workflow/rules/scheduling.smk"
 include: "workflow/rules/warm_start.smk"
 
 
 onstart:
+    drop_default_rate_limit()
     start_warm_process()
 
 
