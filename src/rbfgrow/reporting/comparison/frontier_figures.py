@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
+from matplotlib.ticker import EngFormatter
 
 from rbfgrow.reporting.comparison.field import OURS, Field, geometric_mean
 from rbfgrow.reporting.figure import Figure
@@ -35,17 +36,17 @@ def _point(field: Field, method: str) -> dict[str, Any]:
     return {"color": color, "marker": marker, "markersize": size, "linestyle": "none"}
 
 
-def _cost_axis(axes: Axes, title: str) -> None:
-    """The panels are narrow, so only the decades get a label."""
-    axes.set(xscale="log", xlabel=title)
+def _cost_axis(axes: Axes, measure: str) -> None:
+    """The panels are narrow, so only the decades get a label, and 10,000 parameters are 10k."""
+    axes.set(xscale="log", xlabel=COSTS[measure])
     axes.margins(0.12)
-    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_major_formatter(EngFormatter(sep="") if measure == "n_parameters" else "{x:g}")
 
 
 def _tradeoffs(field: Field, canvas: Canvas) -> str:
     test_rows = np.array([field.entrants[name, OURS].trials.n_test for name in field.datasets])
     panels = canvas.subplots(1, len(COSTS), sharey=True)
-    for axes, (measure, title) in zip(panels, COSTS.items(), strict=True):
+    for axes, measure in zip(panels, COSTS, strict=True):
         for method in field.everywhere:
             costs = field.means(method, measure)
             if measure == "predict_seconds":
@@ -53,7 +54,7 @@ def _tradeoffs(field: Field, canvas: Canvas) -> str:
             error = 1 / field.ratio(method)
             label = field.methods[method]
             axes.plot(geometric_mean(costs), error, label=label, **_point(field, method))
-        _cost_axis(axes, title)
+        _cost_axis(axes, measure)
     panels[0].set_ylabel(f"Test RMSE over {OURS}'s")
     canvas.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
     return (
@@ -72,7 +73,7 @@ def _by_dataset(field: Field, canvas: Canvas) -> str:
             )
             (handles[label],) = axes.plot(size, error, **_point(field, method))
         axes.set(yscale="log", title=title)
-        _cost_axis(axes, "Parameters")
+        _cost_axis(axes, "n_parameters")
     for axes in panels[::4]:
         axes.set_ylabel("Test RMSE")
     for axes in panels[len(field.datasets) :]:
