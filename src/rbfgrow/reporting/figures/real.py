@@ -1,6 +1,6 @@
 """Reiner's curves of error against size on measured data (sections 3.3.2 and 4.3.2)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -21,9 +21,30 @@ DETAILED = ("auto_price", "boston_housing", "delta_elevators")
 def make(results: StudyResults) -> Iterator[Figure]:
     """Figures 3.3-3, 4.3-11 and 4.3-12."""
     yield Figure("reiner_fig_3.3-3", partial(_nme_elm, results), height=5.4)
-    for number, dataset in [(11, "abalone"), (12, "auto_mpg")]:
-        problem = Problem(results, EXPERIMENT, dataset)
-        yield Figure(f"reiner_fig_4.3-{number}", partial(_all_algorithms, problem), height=4.3)
+    skipped = results.provenance(EXPERIMENT)["skipped_datasets"]
+    for name, dataset in [("reiner_fig_4.3-11", "abalone"), ("reiner_fig_4.3-12", "auto_mpg")]:
+        if dataset in skipped:
+            yield Figure(name, partial(_placeholder, skipped[dataset]), height=1)
+        else:
+            problem = Problem(results, EXPERIMENT, dataset)
+            yield Figure(name, partial(_all_algorithms, problem), height=4.3)
+
+
+def _placeholder(label: str, canvas: Canvas) -> str:
+    _mark_absent(canvas.subplots())
+    return _absence_note([label])
+
+
+def _mark_absent(axes: Axes) -> None:
+    axes.text(0.5, 0.5, "Not in this study", color=GREY, ha="center")
+    axes.set(xticks=[], yticks=[])
+
+
+def _absence_note(labels: Iterable[str]) -> str:
+    return (
+        f"This study lacks {', '.join(labels)}; "
+        "snakemake --cores 2 regenerate-all-tables has every data set."
+    )
 
 
 def _nme_elm(results: StudyResults, canvas: Canvas) -> str:
@@ -37,8 +58,7 @@ def _nme_elm(results: StudyResults, canvas: Canvas) -> str:
     _each_dataset(overview, present)
     for axes, dataset in zip(others, DETAILED, strict=True):
         if dataset in skipped:
-            axes.text(0.5, 0.5, "Not in this study", color=GREY, ha="center")
-            axes.set(xticks=[], yticks=[])
+            _mark_absent(axes)
             continue
         Problem(results, EXPERIMENT, dataset).plot(axes, COMPARED, "test_rmse")
         axes.set(xscale="log", xlabel="Hidden units or support vectors")
@@ -48,12 +68,7 @@ def _nme_elm(results: StudyResults, canvas: Canvas) -> str:
         f"{spread_note(present, 'random splits')} Targets are scaled to [0, 1]. The printed values "
         "are those of Tables 5 and 12."
     )
-    if skipped:
-        caption += (
-            f" This study lacks {', '.join(skipped.values())}; "
-            "snakemake --cores 2 regenerate-all-tables gives them."
-        )
-    return caption
+    return f"{caption} {_absence_note(skipped.values())}" if skipped else caption
 
 
 def _each_dataset(axes: Axes, problems: Sequence[Problem]) -> None:
