@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from rbfgrow.reporting.figure import Canvas, Figure
 from rbfgrow.reporting.figures.plots import legend_below, panels
 from rbfgrow.reporting.figures.problem import Problem, spread_note
+from rbfgrow.reporting.ledger.labels import FULL_COMMAND
 from rbfgrow.reporting.style import DASHES, GREY
 from rbfgrow.reporting.table import format_number
 from rbfgrow.study.results import StudyResults
@@ -41,10 +42,7 @@ def _mark_absent(axes: Axes) -> None:
 
 
 def _absence_note(labels: Iterable[str]) -> str:
-    return (
-        f"This study lacks {', '.join(labels)}; "
-        "snakemake --cores 2 regenerate-all-tables has every data set."
-    )
+    return f"This study lacks {', '.join(labels)}; {FULL_COMMAND} has every data set."
 
 
 def _nme_elm(results: StudyResults, canvas: Canvas) -> str:
