@@ -45,7 +45,7 @@ def test_a_mistake_in_the_config_is_one_line(tmp_path, old, new, message):
     lines = study.run(fails=True).output.splitlines()
     (line,) = (line for line in lines if not line.startswith("Using workflow specific profile"))
     assert message in line
-    assert not study.results.exists()
+    assert [path.name for path in (tmp_path / "results").iterdir()] == ["published"]
 
 
 def test_a_job_that_the_plan_no_longer_holds_is_refused(tmp_path):
