@@ -61,7 +61,7 @@ def agrees(request, tmp_path):
             if name == "label":
                 assert_array_equal(results[name], values)
             else:
-                scale = np.abs(values).max(axis=0)
+                scale = np.nanmax(np.abs(values), axis=0)
                 tolerance = 1e-4 if single else 1e-11
                 assert_allclose(results[name] / scale, values / scale, rtol=0, atol=tolerance)
 
@@ -164,8 +164,8 @@ def with_error_bars(fitted_with_error_bars):
     estimator = copy(fitted_with_error_bars.estimator)
     estimator.network_ = NETWORKS["directions"]
     signals = np.array([0, 1, 7, 10, 12])  # two inputs, two units and a prediction
-    estimator.error_model_ = replace(
-        estimator.error_model_,
+    error_model = replace(
+        estimator.error_models_[0],
         ramp_columns=signals,
         ramp_starts=draw(5) / 2,
         ramp_lengths=1 + abs(draw(5)),
@@ -176,6 +176,7 @@ def with_error_bars(fitted_with_error_bars):
         leverage_means=draw(4),
         leverage_axes=draw((4, 3)) / 4,
     )
+    estimator.error_models_ = (error_model,)
     return replace(REGRESSION, estimator=estimator)
 
 
@@ -190,6 +191,31 @@ def check_intervals(agrees, model):
 
 def test_intervals_inside_and_outside_the_training_range(agrees, with_error_bars):
     check_intervals(agrees, with_error_bars)
+
+
+@pytest.fixture(scope="module")
+def with_link_and_bounds(with_error_bars):
+    """The first target has a log link. Some predictions and intervals reach each bound."""
+    estimator = copy(with_error_bars.estimator)
+    estimator.link_, estimator.bounds_ = ("log", "identity"), ((0, -0.5), (2, np.inf))
+    return replace(with_error_bars, estimator=estimator)
+
+
+def test_links_and_bounds(agrees, with_link_and_bounds):
+    estimator, X = with_link_and_bounds.estimator, REGRESSION.encoding.features(with_gaps())
+    first, second = estimator.network_.predict(X).T
+    assert first.max() > np.log(2) > first.min() and second.min() < -0.5 < second.max()
+    expected = np.column_stack([np.minimum(np.exp(first), 2), np.maximum(second, -0.5)])
+    assert_allclose(estimator.predict(X), expected)
+    check_intervals(agrees, with_link_and_bounds)
+
+
+@only_double
+def test_a_bound_does_not_hide_a_gap(agrees, with_link_and_bounds):
+    estimator, X = with_link_and_bounds.estimator, REGRESSION.encoding.features(table_codes(3))
+    expected = estimator.predict(X)
+    X[0, 1] = expected[0] = np.nan
+    agrees(as_table_model(estimator), X, {"y": expected})
 
 
 @only_double

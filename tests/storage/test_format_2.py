@@ -1,4 +1,4 @@
-"""Files of format 2 must load for ever. make_fixtures.py wrote them."""
+"""Files of format 2 must load for ever. Those in bb68fbe/ are from the release itself."""
 
 import json
 from pathlib import Path
@@ -11,16 +11,23 @@ import rbfgrow
 
 FOLDER = Path(__file__).parent / "format_2"
 RECORD = json.loads((FOLDER / "predictions.json").read_text())
+CASES = {
+    f"{folder.name}/{name}": (folder / f"{name}.nc", record)
+    for folder in (FOLDER, FOLDER / "bb68fbe")
+    for name, record in json.loads((folder / "predictions.json").read_text()).items()
+}
 
 
 def test_every_estimator_has_a_fixture():
     assert set(ESTIMATORS) <= set(RECORD)
 
 
-@pytest.mark.parametrize("name", RECORD)
-def test_says_what_it_did_when_saved(name):
-    now = answers_of(rbfgrow.load(FOLDER / f"{name}.nc"), RECORD[name]["inputs"])
-    for method, then in RECORD[name]["answers"].items():
+@pytest.mark.filterwarnings("ignore::UserWarning")  # Some rows have gaps, or are out of range.
+@pytest.mark.parametrize("case", CASES)
+def test_says_what_it_did_when_saved(case):
+    path, record = CASES[case]
+    now = answers_of(rbfgrow.load(path), record["inputs"])
+    for method, then in record["answers"].items():
         if isinstance(then[0], str):
             assert now[method].tolist() == then
         else:
@@ -29,7 +36,7 @@ def test_says_what_it_did_when_saved(name):
 
 def test_the_fixtures_hold_what_this_format_added():
     compact = rbfgrow.load(FOLDER / "CompactRBF.nc")
-    assert compact.directions_.size and compact.warp_scales_.any() and compact.error_model_
+    assert compact.directions_.size and compact.warp_scales_.any() and compact.error_models_
     table = rbfgrow.load(FOLDER / "table_of_numbers.nc")
     assert table.held_out["strength"]["rmse"] > 0 and "folds" in table.split
     assert max(table.importances, key=table.importances.get) == "temp"

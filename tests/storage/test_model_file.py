@@ -171,8 +171,8 @@ def test_a_truncated_file_is_refused(saved):
 
 @pytest.mark.parametrize("form", ["NETCDF4", "NETCDF3_64BIT"])
 def test_newer_and_foreign_netcdf_files(saved, tmp_path, form):
-    xr.load_dataset(saved).assign_attrs(format_version=3).to_netcdf(tmp_path / "a.nc", format=form)
-    with pytest.raises(InputError, match=r"format 3, which is newer.*Upgrade"):
+    xr.load_dataset(saved).assign_attrs(format_version=9).to_netcdf(tmp_path / "a.nc", format=form)
+    with pytest.raises(InputError, match=r"format 9, which is newer.*Upgrade"):
         load(tmp_path / "a.nc")
     xr.Dataset({"rmse": ("algorithm", [0.1])}, {"algorithm": ["RAN"]}).to_netcdf(saved, format=form)
     with pytest.raises(InputError, match="NetCDF file, but not an rbfgrow model"):

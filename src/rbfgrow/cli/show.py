@@ -61,7 +61,7 @@ def _print_size(model: TableModel) -> None:
     learner = type(getattr(model.estimator, "estimator_", model.estimator)).__name__
     classes = f" ({listed(encoding.classes)})" if encoding.classes else ""
     gives = "probabilities" if encoding.classes else "intervals"
-    has_them = stage.has_probabilities or stage.error_model is not None
+    has_them = stage.has_probabilities or stage.error_models
     click.echo(
         f"{learner} model of {listed(encoding.targets)}{classes}: "
         f"{counted(network.n_units, 'unit')} and {counted(network.n_parameters, 'parameter')}. "

@@ -46,13 +46,17 @@ def _expression(layer: Layer, unit: int, symbols: list[str]) -> str:
         term = f"{_number(weight)} * " * (weight != 1) + _shifted(symbols[source], center)
         terms.append(f"({term})^2" if layer.combination == "squares" else term)
     total = " + ".join(terms).replace("+ -", "- ") or "0"
+    if layer.combination == "minimum":
+        total = f"min({', '.join(terms)})"
     needs_brackets = layer.steps[:1] == ("negate",)
     return layer.expression(f"({total})" if needs_brackets else total, _STEPS)
 
 
 def _named(column: str) -> str:
     """A name that could be taken for a symbol or a function is quoted."""
-    is_plain = re.fullmatch(r"(?![xaudhf]\d+$|exp$|sqrt$|tanh$|asinh$|layer\d)[A-Za-z]\w*", column)
+    is_plain = re.fullmatch(
+        r"(?![xaudhf]\d+$|exp$|min$|sqrt$|tanh$|asinh$|layer\d)[A-Za-z]\w*", column
+    )
     return column if is_plain else f"column[{quoted(column)}]"
 
 

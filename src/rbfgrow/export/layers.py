@@ -107,6 +107,8 @@ class LayerStack:
         sources, weights, centers = np.broadcast_arrays(np.atleast_2d(sources), weights, centers)
         start, n_units = self.layers[-1].stop if self.layers else len(self.features), len(sources)
         if n_units:
+            if any(layer.name == name for layer in self.layers):
+                name = f"{name}_at{start}"
             # One more column, of padding, so that no matrix is empty.
             padded = [np.pad(array, [(0, 0), (0, 1)]) for array in (sources, centers, weights)]
             is_link = padded[2] != 0

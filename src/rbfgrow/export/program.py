@@ -9,6 +9,7 @@ from rbfgrow.errors import InputError
 from rbfgrow.export.features import Feature, feature_rules
 from rbfgrow.export.layers import Layer, LayerStack, pairs
 from rbfgrow.export.network_layers import add_deviation, add_network
+from rbfgrow.networks.output_stage import OutputStage
 from rbfgrow.storage.outputs import output_stage_of
 from rbfgrow.storage.ranges import code_ranges
 from rbfgrow.storage.table_model import TableModel
@@ -38,14 +39,20 @@ def program_of(model: TableModel, level: float | None = None) -> Program:
     factors = None if level is None else stage.interval_factors(level)
     stack = LayerStack(len(encoding.feature_scale))
     units, outputs = add_network(stack, model.network, _feature_box(model))
-    y = stack.each("y", outputs[stage.columns], stage.scales, biases=stage.offsets)
+    linked, logs = outputs[stage.columns], stage.log_links
+    linked[logs] = stack.each("means", linked[logs], steps=["exp"])
+    y = _add_bounded(stack, "y", linked[:, None], stage.scales[:, None], stage.offsets, stage)
     if stage.has_probabilities:
         _add_softmax(stack, y)
-    if factors is not None and stage.error_model is not None:
-        deviation = add_deviation(stack, stage.error_model, units, outputs)
+    if factors is not None:
+        errors = stage.error_models
+        deviation = np.hstack([add_deviation(stack, error, units, outputs) for error in errors])
+        relative = pairs(deviation[logs], linked[logs])
+        deviation[logs] = stack.add("absolute", relative, combination="product")
+        factors = factors * stage.scales * np.hstack([error.scales for error in errors])
         for name, factor in zip(("lower", "upper"), factors, strict=True):
-            weights = np.column_stack([np.ones(len(y)), factor * stage.error_model.scales])
-            stack.add(name, pairs(y, deviation), weights)
+            weights = np.column_stack([np.ones(len(y)), factor])
+            _add_bounded(stack, name, pairs(y, deviation), weights, 0.0, stage)
 
     program = Program(encoding, feature_rules(encoding), stack.layers, level)
     if not np.isfinite(largest_constant(program)):
@@ -58,6 +65,34 @@ def largest_constant(program: Program) -> float:
     arrays = [program.encoding.feature_offset, program.encoding.feature_scale]
     arrays += [a for layer in program.layers for a in (layer.centers, layer.weights, layer.biases)]
     return float(np.max([np.abs(array).max() for array in arrays]))
+
+
+def _add_bounded(
+    stack: LayerStack,
+    name: str,
+    sources: Indices,
+    weights: Array,
+    biases: Array | float,
+    stage: OutputStage,
+) -> Indices:
+    """Append weighted sums that stay within the stage's bounds."""
+    if np.isinf(stage.bounds).all():
+        return stack.add(name, sources, weights, biases=biases)
+    free = stack.add(f"free_{name}", sources, weights, biases=biases)
+    values = free.copy()
+    for side, sign, bound in zip(("low", "high"), (-1, 1), stage.bounds, strict=True):
+        if (has := np.isfinite(bound)).any():
+            limits = stack.each(f"{side}_{name}", values[has], 0.0, biases=bound[has])
+            values[has] = stack.add(
+                f"within_{side}_{name}",
+                pairs(values[has], limits),
+                sign,
+                combination="minimum",
+                steps=["negate"] if sign < 0 else [],
+            )
+    # Some languages' minimum drops NaN. This is 0, or carries the NaN past it.
+    unknown = stack.add(f"nan_{name}", pairs(free, free), [1, -1])
+    return stack.add(name, pairs(values, unknown))
 
 
 def _add_softmax(stack: LayerStack, scores: Indices) -> None:

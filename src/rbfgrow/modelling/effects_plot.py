@@ -106,7 +106,7 @@ def _caption(model: TableModel) -> str:
     is_table = np.isfinite(model.encoding.inputs[0].fill)
     others = "their median or commonest value" if is_table else "the middle of their ranges"
     sentences = [f"One input moves, and the others stay at {others}."]
-    if model.output_stage.error_model is not None:
+    if model.output_stage.error_models:
         sentences.append(f"The band is the {_LEVEL:.0%} interval of a new observation.")
     if model.input_summaries:
         sentences.append("Ticks mark the deciles of the training rows.")

@@ -51,7 +51,5 @@ def effect_of(model: TableModel, position: int, level: float) -> Effect:
     codes[:, position] = along
     outputs = model.outputs(model.encoding.features(codes))
     answers = stage.probabilities(outputs) if stage.has_probabilities else stage.values(outputs)
-    has_bounds = stage.error_model is not None
-    return Effect(
-        along, answers, model.predict_interval_codes(codes, level) if has_bounds else None
-    )
+    bounds = model.predict_interval_codes(codes, level) if stage.error_models else None
+    return Effect(along, answers, bounds)

@@ -14,7 +14,7 @@ from rbfgrow.errors import InputError
 from rbfgrow.files import atomic_path
 
 FORMAT = "rbfgrow model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_BYTES = 2**31 - 2**20  # classic NetCDF counts a variable's bytes in 32 signed bits
 
 Variables = dict[str, np.ndarray]

@@ -11,5 +11,6 @@ def output_stage_of(estimator: Any, encoding: Encoding) -> OutputStage:
     if encoding.classes:
         logits = hasattr(estimator, "predict_proba")
         return OutputStage.for_classes(len(encoding.classes), logits=logits)
-    error_model = getattr(estimator, "error_model_", None)
-    return OutputStage.for_values(encoding.target_scale, encoding.target_offset, error_model)
+    plain = OutputStage.for_values(len(encoding.target_scale))
+    stage = getattr(estimator, "output_stage_", plain)
+    return stage.rescaled(encoding.target_scale, encoding.target_offset)

@@ -17,8 +17,9 @@ def code_ranges(model: TableModel) -> Array:
     ranges = np.transpose([(column.low, column.high) for column in model.encoding.inputs])
     if np.isfinite(ranges).all():
         return ranges.astype(float)
-    if (error_model := getattr(model.estimator, "error_model_", None)) is not None:
-        return np.array([error_model.box_lows.min(axis=0), error_model.box_highs.max(axis=0)])
+    if error_models := model.output_stage.error_models:
+        corners = np.vstack([box for e in error_models for box in (e.box_lows, e.box_highs)])
+        return np.array([corners.min(axis=0), corners.max(axis=0)])
     network, n_inputs = model.network, ranges.shape[1]
     units = network.units if isinstance(network, WarpedRBFNetwork) else network
     if not isinstance(units, RBFNetwork) or not units.n_units:

@@ -71,9 +71,10 @@ class TableModel:
         encoding = self.encoding
         if encoding.classes or self.network is None:
             raise InputError("Only a network that predicts numbers has a gradient.")
-        slopes = self.network.gradient(self._features(self._codes(frame))) / encoding.feature_scale
+        features = self._features(self._codes(frame))
+        slopes = self.output_stage.gradient(self.network, features) / encoding.feature_scale
         first_features = np.cumsum([0, *(column.n_features for column in encoding.inputs[:-1])])
-        slopes = slopes[:, :, first_features] * self.output_stage.scales[:, None]
+        slopes = slopes[:, :, first_features]
         slopes[:, :, [column.kind == "category" for column in encoding.inputs]] = np.nan
         return slopes[:, 0] if len(encoding.targets) == 1 else slopes
 

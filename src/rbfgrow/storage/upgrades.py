@@ -37,5 +37,13 @@ def _from_format_1(node: Tree) -> None:
         node["state"] |= {"teacher_weights_": None}
 
 
+def _from_format_2(node: Tree) -> None:
+    """Format 3 added links and bounds, and may have an error model for each target."""
+    if node.get("estimator") == "CompactRBF" and (state := node["state"]):
+        shared = state.pop("error_model_")
+        state["error_models_"] = {"tuple": [shared] if shared else []}
+        state |= {"link_": "identity", "bounds_": None}
+
+
 # The step that upgrades each format to the next.
-STEPS: dict[int, Callable[[Tree], None]] = {1: _from_format_1}
+STEPS: dict[int, Callable[[Tree], None]] = {1: _from_format_1, 2: _from_format_2}

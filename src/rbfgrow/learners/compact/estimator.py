@@ -1,5 +1,6 @@
 """The scikit-learn interface of CompactRBF."""
 
+from dataclasses import replace
 from typing import Literal, Self
 
 import numpy as np
@@ -71,6 +72,7 @@ class CompactRBF(NetworkRegressor):
     """
 
     network_: WarpedRBFNetwork
+    bounds_: tuple | None
 
     def __init__(
         self,
@@ -122,9 +124,10 @@ class CompactRBF(NetworkRegressor):
             held_out = outcome.held_out
             if distrusted.any():
                 table, held_out = table[~distrusted], held_out[~distrusted]
-            self.error_model_ = fit_error_model(
+            error_model = fit_error_model(
                 outcome.network, table.X, table.Y, table.weights, table.groups, held_out
             )
+        self.error_models_, self.link_, self.bounds_ = (error_model,), "identity", None
         self.network_ = outcome.network
         self.distrusted_rows_ = np.flatnonzero(distrusted[places] & (places >= 0))
         self.teacher_weights_ = outcome.teacher_weights
@@ -138,10 +141,11 @@ class CompactRBF(NetworkRegressor):
 
         With `return_std`, also the standard deviation of a new observation around each.
         """
-        values = super().predict(X)
+        inputs = self._check_inputs(X)
+        values = self._like_target(self.output_stage_.values(self.network_.predict(inputs)))
         if not return_std:
             return values
-        deviations = self._output_stage().deviation(self.network_, self._check_inputs(X))
+        deviations = self.output_stage_.deviation(self.network_, inputs)
         return values, self._like_target(deviations)
 
     def predict_interval(self, X: ArrayLike, level: float = 0.9) -> Array:
@@ -150,12 +154,18 @@ class CompactRBF(NetworkRegressor):
         The shape is (n_samples, 2), or (n_samples, 2, n_outputs) for a two-dimensional target.
         """
         inputs = self._check_inputs(X)
-        bounds = self._output_stage().interval(self.network_, inputs, level)
+        bounds = self.output_stage_.interval(self.network_, inputs, level)
         return bounds[:, :, 0] if self.target_ndim_ == 1 else bounds
 
-    def _output_stage(self) -> OutputStage:
+    @property
+    def output_stage_(self) -> OutputStage:
+        """What turns the network's outputs into predictions and intervals."""
         n_outputs = self.network_.slopes.shape[1]
-        return OutputStage.for_values(np.ones(n_outputs), np.zeros(n_outputs), self.error_model_)
+        stage = OutputStage.for_values(n_outputs)
+        if self.bounds_ is not None:
+            stage.bounds[:] = np.reshape(self.bounds_, (2, -1))
+        stage.log_links[:] = np.equal(self.link_, "log")
+        return replace(stage, error_models=self.error_models_)
 
     @property
     def centers_(self) -> Array:
