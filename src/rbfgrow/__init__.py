@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from rbfgrow.learners.owlm import OWLM, OWLMGHNIL
     from rbfgrow.learners.ran import MRAN, RAN, RANEKF
     from rbfgrow.learners.sigmoid_network import SigmoidNetwork
-    from rbfgrow.modelling.python_interface import fit_table
+    from rbfgrow.modelling.estimators import TableClassifier, TableRegressor, fit_table
     from rbfgrow.storage.model_file import load, save
     from rbfgrow.storage.table_model import TableModel
 
@@ -54,9 +54,11 @@ _HOME_MODULES = {
     "RAN": "learners.ran",
     "RANEKF": "learners.ran",
     "SigmoidNetwork": "learners.sigmoid_network",
+    "TableClassifier": "modelling.estimators",
     "TableModel": "storage.table_model",
+    "TableRegressor": "modelling.estimators",
     "export_model": "export.formats",
-    "fit_table": "modelling.python_interface",
+    "fit_table": "modelling.estimators",
     "load": "storage.model_file",
     "save": "storage.model_file",
 }
@@ -86,7 +88,9 @@ __all__ = [
     "LeastSquaresClassifier",
     "OrthogonalLeastSquares",
     "SigmoidNetwork",
+    "TableClassifier",
     "TableModel",
+    "TableRegressor",
     "export_model",
     "fit_table",
     "load",

@@ -1,7 +1,7 @@
-"""The error that users see without a traceback, and the cures that it suggests.
+"""The error that users see without a traceback, and the fixes that it suggests.
 
-A cure is a suggested fix: a setting and its value. Each interface words it in its own way: the
-command line as a flag, a config file as a key, and Python as a keyword.
+A fix is an option and its value. Each interface words it in its own way: the command line as a
+flag, a config file as a key, and Python as a keyword.
 """
 
 import json
@@ -15,8 +15,8 @@ Interface = Literal["command", "config", "python"]
 
 
 @dataclass(frozen=True)
-class Setting:
-    """A setting by its config key, with a value or alone. A tuple repeats the flag."""
+class Option:
+    """An option by its config key, with a value or alone. A tuple repeats the flag."""
 
     key: str
     value: Any = None
@@ -37,21 +37,24 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Cure(Setting):
-    """A setting that the user is advised to pass, in a sentence between `when` and `purpose`."""
+class Fix(Option):
+    """An option to pass, with any that it `needs`, in a sentence between `when` and `purpose`."""
 
     when: str = ""
     purpose: str = ""
+    needs: tuple[Option, ...] = ()
 
     def worded(self, interface: Interface) -> str:
         """Such as "If they are units, pass --ignore-rows 2."."""
-        verb, setting = "set" if interface == "config" else "pass", super().worded(interface)
-        sentence = f"{self.when} {verb} {setting}" if self.when else f"{verb.title()} {setting}"
+        verb = "set" if interface == "config" else "pass"
+        options = [super().worded(interface), *(other.worded(interface) for other in self.needs)]
+        typed = {"command": " ", "config": " and ", "python": ", "}[interface].join(options)
+        sentence = f"{self.when} {verb} {typed}" if self.when else f"{verb.title()} {typed}"
         return f" {sentence} {self.purpose}." if self.purpose else f" {sentence}."
 
 
 def _as_argument(text: str) -> str:
-    if re.fullmatch(r"[-+.,0-9]+|classification|regression|(cp|utf-)[0-9]+", text):
+    if re.fullmatch(r"[-+.,0-9]+|classification|regression|random|none|(cp|utf-)[0-9]+", text):
         return text
     return "'" + text.replace("'", "'\\''") + "'" if text.isprintable() else repr(text)
 
@@ -61,17 +64,17 @@ def _as_yaml(value: Any) -> str:
         return f"[{', '.join(map(_as_yaml, value))}]"
     if not isinstance(value, str):
         return json.dumps(value)
-    if re.fullmatch(r"-?[1-9][0-9]*|classification|regression|(cp|utf-)[0-9]+", value):
+    if re.fullmatch(r"-?[1-9][0-9]*|classification|regression|random|none|(cp|utf-)[0-9]+", value):
         return value
     return "'" + value.replace("'", "''") + "'" if value.isprintable() else json.dumps(value)
 
 
 class Message(str):
-    """Text that names settings. As a plain string it words them as flags."""
+    """Text that names options. As a plain string it words them as flags."""
 
-    parts: tuple[str | Setting, ...]
+    parts: tuple[str | Option, ...]
 
-    def __new__(cls, *parts: str | Setting) -> Self:
+    def __new__(cls, *parts: str | Option) -> Self:
         """Join the parts, of which some may be messages themselves."""
         flat = tuple(piece for part in parts for piece in getattr(part, "parts", (part,)))
         message = super().__new__(cls, _joined(flat, "command"))
@@ -84,34 +87,34 @@ def worded(text: str, interface: Interface) -> str:
     return _joined(Message(text).parts, interface)
 
 
-def _joined(parts: tuple[str | Setting, ...], interface: Interface) -> str:
+def _joined(parts: tuple[str | Option, ...], interface: Interface) -> str:
     return "".join(part if isinstance(part, str) else part.worded(interface) for part in parts)
 
 
 class InputError(ValueError):
-    """A file, flag or setting is wrong. The message names the cause and the cure.
+    """A file, flag or option is wrong. The message names the cause and the fix.
 
-    The arguments are the parts of a `Message`: text, settings and cures.
+    The arguments are the parts of a `Message`: text, options and fixes.
     """
 
-    def __init__(self, *parts: str | Setting) -> None:
+    def __init__(self, *parts: str | Option) -> None:
         self.message = Message(*parts)
         super().__init__(str(self.message))
 
     @property
-    def cures(self) -> tuple[Cure, ...]:
-        """The suggested settings. They are alternatives, so the user needs only one."""
-        return tuple(part for part in self.message.parts if isinstance(part, Cure))
+    def fixes(self) -> tuple[Fix, ...]:
+        """The suggested options. They are alternatives, so the user needs only one."""
+        return tuple(part for part in self.message.parts if isinstance(part, Fix))
 
     @property
     def cause(self) -> Message:
-        """The message without its cures."""
-        return Message(*(part for part in self.message.parts if not isinstance(part, Cure)))
+        """The message without its fixes."""
+        return Message(*(part for part in self.message.parts if not isinstance(part, Fix)))
 
 
 @contextmanager
 def errors_worded_for(interface: Interface) -> Iterator[None]:
-    """Word the settings in an `InputError` that is raised inside for this interface."""
+    """Word the options in an `InputError` that is raised inside for this interface."""
     try:
         yield
     except InputError as error:

@@ -6,13 +6,17 @@ from support.cli import castings, run
 from support.studies import plan_of
 
 from rbfgrow.cli import compare, main
-from rbfgrow.datasets.user_table import UserTable, prepare_table
+from rbfgrow.tabular.options import TableOptions
+from rbfgrow.tabular.reading import prepare_table, read_table
+from rbfgrow.tabular.table import Table
 
 COLUMNS = ["-t", "strength", "--drop", "carbon", "--categorical", "line", "--task", "regression"]
 COLUMNS += ["--group", "lot", "--time", "poured", "--weight", "count", "--missing", "-999"]
 TEXT = ["--delimiter", "semicolon", "--decimal", ",", "--encoding", "cp1252", "--header"]
 TEXT += ["--ignore-rows", "3", "--ignore-rows", "5-6,9", "--date-format", "%d/%m/%Y"]
-CASES = {"t.csv": [*TEXT, "--folds", "3"], "t.xlsx": ["--sheet", "2024", "--test", "t.xlsx"]}
+CASES = {"t.csv": [*TEXT, "--folds", "3"], "t.xlsx": ["--sheet", "2024", "--test", "u.xlsx"]}
+CASES["t.xlsx"] += ["--rows", "2-", "--names", "poured,a,b,carbon,strength,lot,line,count"]
+CASES["t.xlsx"] += ["--inputs", "a", "--inputs", "line", "--split", "random", "--markers", "none"]
 
 
 class StudyWritten(Exception):
@@ -33,6 +37,7 @@ def test_the_study_reads_the_rows_that_the_command_read(file, tmp_path, monkeypa
     frame = frame.rename(columns={"temp": "°C"})
     frame.loc[20, "°C"] = -999
     frame.to_excel("t.xlsx", sheet_name="2024", index=False)
+    frame.assign(strength=1).to_excel("u.xlsx", sheet_name="2024", index=False)
     frame["poured"] = frame.poured.astype("datetime64[s]").dt.strftime("%d/%m/%Y")
     frame.to_csv("t.csv", sep=";", decimal=",", encoding="cp1252", index=False)
 
@@ -44,12 +49,12 @@ def test_the_study_reads_the_rows_that_the_command_read(file, tmp_path, monkeypa
     with pytest.raises(StudyWritten):
         run("compare", *words)
     flags = main.commands["compare"].make_context("compare", words).params
-    expected = UserTable.read(file, flags)
+    expected = read_table(file, TableOptions.from_mapping(flags))
     assert expected.n_rows == (56 if file == "t.csv" else 60)
 
     monkeypatch.chdir("study")
     plan = plan_of(yaml.safe_load((tmp_path / "study/study.yaml").read_bytes()))
     prepare_table(plan.config["datasets"]["table"], "table.npz")
-    assert UserTable.load("table.npz").checksum() == expected.checksum()
+    assert Table.load("table.npz").checksum() == expected.checksum()
     splits = {job.split.get("folds") for job in plan.experiments["comparison"].jobs.values()}
     assert splits == {flags["folds"]}

@@ -10,15 +10,15 @@ import pytest
 from click.testing import CliRunner
 from matplotlib.image import imread
 from support.cli import castings, refusal, run
+from support.tables import read
 
 import rbfgrow
 from rbfgrow.cli import main
-from rbfgrow.datasets.user_table import UserTable
-from rbfgrow.modelling.choices import choose_recipe
+from rbfgrow.modelling.catalogue import FitOptions, choose_recipe
 from rbfgrow.modelling.fitting import fit_rows
 
 FRAME = castings(300)
-QUICK = ("--algorithm", "errcor", "--units", 3, "--param", "max_iter=10")
+QUICK = ("--algorithm", "errcor", "--units", 3, "--param", "max_iter=10", "--split", "random")
 REGRESSORS = [name for name in rbfgrow.__all__ if hasattr(getattr(rbfgrow, name), "_like_target")]
 
 
@@ -51,8 +51,17 @@ def test_the_default_fit_reports_an_error_that_new_rows_bear_out():
     gaps = FRAME.assign(id=[f"S{k}" for k in range(300)])
     gaps.loc[[3, 4], "strength"] = gaps.loc[7, "carbon"] = np.nan
     gaps.to_csv("t.csv", index=False)
-    output = run("fit", "t.csv", "-t", "STRENGTH", "-o", "m.nc", "--plot").stdout
-    for fact in ("298 rows", "1 empty cell filled", "Dropped 2 rows", "Left out 'id'", " date "):
+    output = run(
+        "fit", "t.csv", "-t", "STRENGTH", "-o", "m.nc", "--plot", "--split", "random"
+    ).stdout
+    for fact in (
+        "298 rows",
+        "1 empty cell",
+        "rows 2-301, with the names in row 1",
+        "Dropped 2 rows",
+        "Left out 'id'",
+        " date ",
+    ):
         assert fact in output
     assert f"has {rbfgrow.load('m.nc').estimator.n_units_} unit" in output
     assert imread("m.png").shape[1] > 1.5 * imread("m.png").shape[0]  # two panels
@@ -69,7 +78,6 @@ def test_a_straight_line_needs_no_unit_and_is_plotted_and_exported():
     line.to_csv("t.csv", index=False)
     result = run("fit", "t.csv", "-t", "y", "-o", "m.nc", "--plot", "p.svg")
     assert "0 units (it is linear) and 3 parameters" in result.stdout
-    assert "Fit 2 of 2: CompactRBF on 300 rows" in result.stderr
     assert "chosen: 0" in Path("p.svg").read_text()
     np.testing.assert_allclose(predicted(line)[0].prediction, line.y, rtol=1e-5)
     run("export", "m.nc", "-o", "m.c")
@@ -78,11 +86,11 @@ def test_a_straight_line_needs_no_unit_and_is_plotted_and_exported():
 
 @pytest.mark.parametrize("target", ["strength", "alloy"])
 def test_watching_the_growth_leaves_the_model_as_it_is(target, capsys):
-    table = UserTable.read("t.csv", {"target": target})
-    choice = choose_recipe({"units": 1}, table.task)
+    table = read("t.csv", target)
+    choice = choose_recipe(FitOptions(units=1), table.task)
     for verbose in (False, True):
         rbfgrow.save(
-            fit_rows(table, choice, np.arange(50), 0, verbose=verbose).model(), f"{verbose}.nc"
+            fit_rows(table, choice, np.arange(50), seed=0, verbose=verbose).model, f"{verbose}.nc"
         )
         assert bool(capsys.readouterr().err) == verbose
     assert Path("False.nc").read_bytes() == Path("True.nc").read_bytes()
@@ -102,7 +110,20 @@ def test_every_algorithm_fits_and_predicts(name):
     known = getattr(rbfgrow, name)().get_params()
     size = ["--max-units", 6] if "max_units" in known else ["--units", 6] * ("n_units" in known)
     effort = ["--param", "max_iter=3"] * ("max_iter" in known)
-    run("fit", "t.csv", "-t", "5", "-o", "m.nc", "--algorithm", name.lower(), *size, *effort)
+    run(
+        "fit",
+        "t.csv",
+        "-t",
+        "5",
+        "-o",
+        "m.nc",
+        "--algorithm",
+        name.lower(),
+        *size,
+        *effort,
+        "--split",
+        "random",
+    )
     assert type(rbfgrow.load("m.nc").estimator).__name__ == name
     assert np.isfinite(predicted(FRAME[:5])[0].prediction).all()
 
@@ -217,6 +238,13 @@ MISTAKES = {
     "fit t.csv -t temp --algorithm elm --param n_units=many": "n_units",
     "fit t.csv -t temp --algorithm elm --param impact=[": "cannot be read",
     "fit t.csv -t temp --units 0": "--units",
+    "fit t.csv -t temp --rows last": "row numbers",
+    "fit t.csv -t temp --rows 900-": "empty in rows 900-",
+    "fit t.csv -t temp --bounds 5,1": "--bounds takes",
+    "fit t.csv -t temp --link log --algorithm elm": "takes no --link",
+    "fit t.csv -t alloy --bounds 0,": "is for regression",
+    "check m.nc short.csv": "missing columns 'alloy', 'strength'",
+    "check m.nc t.csv --plot p.doc": ".png",
     "predict t.csv m.nc": "model comes first",
     "predict t.csv t.csv": "t.csv",
     "predict absent.nc t.csv": "absent.nc",

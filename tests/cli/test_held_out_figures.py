@@ -37,7 +37,7 @@ def test_json_is_one_object_that_describes_the_saved_model():
     summary = as_json("-t", "strength", "--group", "lot", "--weight", "w", "-o", "m.nc", *QUICK)
     model = rbfgrow.load("m.nc")
     assert summary["held_out"] == model.held_out
-    assert summary["held_out"]["strength"].keys() == {"rmse", "mae", "r2", "max_error"}
+    assert summary["held_out"]["strength"].keys() >= {"rmse", "mae", "r2", "max_error", "bias"}
     assert summary["split"] == "5 folds, by lot"
     assert (summary["n_units"], summary["n_parameters"]) == (10, model.estimator.n_parameters_)
     ends = {"min": FRAME.temp.min(), "max": FRAME.temp.max()}
@@ -80,12 +80,6 @@ def test_compare_finds_nothing_in_noise_whose_rows_stand_three_times():
     assert "Repeats are held out together" in output
     assert "nothing is better than the mean" in output
     assert "Mean and Boosting cannot be saved" in output
-
-
-def test_a_test_table_that_overlaps_is_noted():
-    FRAME[100:].to_csv("test.csv", index=False)
-    notes = as_json("-t", "strength", "--test", "test.csv", *QUICK)["notes"]
-    assert any("also holds 20 of the test table's 20 rows" in note for note in notes)
 
 
 def test_labels_get_probabilities_and_the_scores_of_each_class():

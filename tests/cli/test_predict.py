@@ -16,6 +16,7 @@ TESTS = Path(__file__).parents[1]
 INPUTS = TESTS / "tabular" / "inputs"
 RELEASE_1 = TESTS / "storage" / "format_1"
 FRAME = castings(80)
+LINE = ("--max-units", 1, "--folds", 2)
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +26,7 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 
 def fit(frame, *flags):
     frame.to_csv("t.csv", index=False)
-    run("fit", "t.csv", "-o", "m.nc", "--units", 2, *flags)
+    run("fit", "t.csv", "-o", "m.nc", "--units", 2, "--split", "random", *flags)
     return rbfgrow.load("m.nc")
 
 
@@ -86,6 +87,44 @@ def test_new_rows_that_are_written_otherwise(name, flags, right, tolerance):
     run("fit", INPUTS / f"{name}.csv", "-o", "m.nc", *flags)
     answers = predicted(INPUTS / f"{name}_new.csv").prediction
     np.testing.assert_allclose(answers, right, atol=tolerance)
+
+
+def test_a_code_is_the_same_without_its_leading_zero():
+    run(
+        "fit",
+        INPUTS / "zero_codes.csv",
+        "-t",
+        "burr",
+        "--categorical",
+        "press",
+        "-o",
+        "m.nc",
+        *LINE,
+    )
+    np.testing.assert_allclose(
+        predicted(INPUTS / "zero_codes_new.csv").prediction, [9.5, 9.5, 4.5], atol=0.1
+    )
+
+
+def test_its_own_output_gets_the_same_predictions():
+    run("fit", INPUTS / "signed_categories.csv", "-t", "drift", "-o", "m.nc", *LINE)
+    run("predict", "m.nc", INPUTS / "signed_categories.csv", "-o", "out.csv")
+    again = predicted("out.csv")
+    assert set(again.charge) == {"'+ve", "'-ve"}
+    np.testing.assert_array_equal(again.prediction, again.earlier_prediction)
+    np.testing.assert_allclose(again.prediction, again.drift, atol=0.05)
+
+
+def test_markers_are_not_fitted_and_a_scenario_called_average_is_predicted():
+    run("fit", INPUTS / "marker_target.csv", "-t", "wear", "-o", "m.nc", *LINE)
+    clean = pd.read_csv(INPUTS / "marker_target.csv").query("wear > 0 and speed > 0")
+    line = np.linalg.lstsq(clean[["speed", "feed"]].assign(one=1), clean.wear)[0]
+    new = predicted(INPUTS / "scenarios_new.csv")
+    assert list(new.scenario) == ["Low", "High", "Average"]
+    np.testing.assert_allclose(
+        new.prediction, new[["speed", "feed"]].assign(one=1) @ line, atol=0.5
+    )
+    assert predicted(INPUTS / "marker_target.csv").prediction.between(2, 15).all()
 
 
 def test_a_compressed_arff_file():

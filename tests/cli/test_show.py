@@ -40,6 +40,23 @@ def test_an_effect_has_the_true_slope_and_a_band_as_wide_as_the_noise(fitted):
     assert np.median(np.diff(effect.bounds, axis=1)) == pytest.approx(2 * 1.645 * 0.1, rel=0.25)
 
 
+def test_an_effect_is_averaged_over_a_category_and_each_target_has_its_own_ranks(tmp_path):
+    """x acts in every oil but the commonest, so with the oil fixed at that one it would be flat."""
+    rng = np.random.default_rng(1000)
+    frame = pd.DataFrame(rng.uniform(size=(300, 2)), columns=["x", "w"])
+    frame["oil"] = rng.choice(list("pqr"), 300, p=[0.4, 0.3, 0.3])
+    frame["y"] = 9 - 5 * frame.x * (frame.oil != "p") + rng.normal(0, 0.05, 300)
+    frame["z"] = frame.w + rng.normal(0, 0.05, 300)
+    model = rbfgrow.TableRegressor(target=["y", "z"], max_units=4).fit(frame)
+    fall = -np.diff(effect_of(model, 0, 0.9).answers[[0, -1], 0])
+    assert fall == pytest.approx(5 * (frame.oil != "p").mean(), rel=0.1)
+    ranked = ranked_inputs(model)
+    assert set(list(ranked["y"])[:2]) == {0, 2} and ranked["z"][1] > 0.95
+    rbfgrow.save(model, tmp_path / "m.nc")
+    text = run("show", tmp_path / "m.nc", "-o", tmp_path / "effects.png").stdout
+    assert re.search(r"For 'z':\s+input .*\n  w ", text)
+
+
 def evaluated(text, frame):
     names = {"exp": np.exp, "asinh": np.arcsinh, "tanh": np.tanh, "prediction": {}, "column": frame}
     names |= {name: frame[name].to_numpy() for name in frame}
@@ -74,7 +91,7 @@ def test_files_of_release_1_show_what_they_have(name, tmp_path):
 
 def test_release_1s_importances_come_from_the_ranges():
     model = rbfgrow.load(RELEASE_1 / "tables/numbers.nc")
-    assert model.encoding.inputs[next(iter(ranked_inputs(model)[0]))].name == "temp"
+    assert model.encoding.inputs[next(iter(ranked_inputs(model)["strength"]))].name == "temp"
 
 
 def test_a_picture_needs_a_pictures_name(fitted):

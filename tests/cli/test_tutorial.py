@@ -29,7 +29,7 @@ def predicted(output, case):
 
 
 def test_the_fit_keeps_repeats_together_and_finds_the_true_pressure(output, folder):
-    assert "88 different settings" in output and "Left out 'record'" in output
+    assert "88 different design points" in output and "Left out 'record'" in output
     own, linear = (
         float(re.search(rf"  {n} +(\S+)", output)[1]) for n in ("CompactRBF", "linear fit")
     )

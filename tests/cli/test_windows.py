@@ -33,6 +33,7 @@ for name in rbfgrow.__all__:
 for command in [
     "fit t.csv -t strength --units 2 -o m.nc --plot",
     "predict m.nc t.csv --interval 0.9 -o p.csv",
+    "check m.nc t.csv --plot",
     "show m.nc -o effects.png",
     *(f"export m.nc -o model.{suffix}" for suffix in ("c", "onnx", "py", "m", "xlsx")),
     "init folder",

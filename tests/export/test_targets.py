@@ -28,7 +28,7 @@ from rbfgrow.networks.perceptron import PerceptronNetwork
 from rbfgrow.networks.radial import RADIALS
 from rbfgrow.networks.rbf import RBFNetwork
 from rbfgrow.networks.warped_rbf import Warp, WarpedRBFNetwork
-from rbfgrow.storage.table_model import as_table_model
+from rbfgrow.storage.table_model import TableModel, as_table_model
 
 pytestmark = pytest.mark.filterwarnings("error:Single precision")
 
@@ -120,7 +120,7 @@ def with_gaps():
 
 
 def with_network(network):
-    return replace(REGRESSION, estimator=SimpleNamespace(network_=network))
+    return TableModel.of(REGRESSION.encoding, SimpleNamespace(network_=network))
 
 
 @pytest.mark.parametrize("form", NETWORKS)
@@ -142,7 +142,7 @@ def test_one_input_far_from_zero_and_one_scaled_target(agrees):
     X = 1.7e9 + np.linspace(0, 1, 20)[:, None]
     network = RBFNetwork(X[[3]], np.array([[0.3]]), np.array([[0.7]]))
     model = as_table_model(SimpleNamespace(network_=network, n_features_in_=1))
-    model = replace(model, encoding=replace(model.encoding, target_scale=np.array([0.1])))
+    model.encoding_ = replace(model.encoding, target_scale=np.array([0.1]))
     agrees(model, X, {"y": model.predict_codes(X)})
 
 
@@ -154,7 +154,7 @@ def fitted_with_error_bars():
     X = REGRESSION.encoding.features(codes)
     Y = np.column_stack([np.sin(2 * X[:, 0] + 3 * X[:, 1]), X[:, 3] * np.log(codes[:, 0] + 0.1)])
     Y += 0.1 * np.exp(X[:, [1]]) * rng.standard_normal(Y.shape)
-    return replace(REGRESSION, estimator=rbfgrow.CompactRBF(max_units=6).fit(X, Y))
+    return TableModel.of(REGRESSION.encoding, rbfgrow.CompactRBF(max_units=6).fit(X, Y))
 
 
 @pytest.fixture(scope="module")
@@ -177,7 +177,7 @@ def with_error_bars(fitted_with_error_bars):
         leverage_axes=draw((4, 3)) / 4,
     )
     estimator.error_models_ = (error_model,)
-    return replace(REGRESSION, estimator=estimator)
+    return TableModel.of(REGRESSION.encoding, estimator)
 
 
 def check_intervals(agrees, model):
@@ -198,7 +198,7 @@ def with_link_and_bounds(with_error_bars):
     """The first target has a log link. Some predictions and intervals reach each bound."""
     estimator = copy(with_error_bars.estimator)
     estimator.link_, estimator.bounds_ = ("log", "identity"), ((0, -0.5), (2, np.inf))
-    return replace(with_error_bars, estimator=estimator)
+    return TableModel.of(REGRESSION.encoding, estimator)
 
 
 def test_links_and_bounds(agrees, with_link_and_bounds):
@@ -208,6 +208,23 @@ def test_links_and_bounds(agrees, with_link_and_bounds):
     expected = np.column_stack([np.minimum(np.exp(first), 2), np.maximum(second, -0.5)])
     assert_allclose(estimator.predict(X), expected)
     check_intervals(agrees, with_link_and_bounds)
+
+
+def test_gaps_have_indicators_and_widen_the_intervals(agrees, with_link_and_bounds):
+    length, day, coated, alloy = REGRESSION.encoding.inputs
+    alloy = replace(alloy, categories=("a", "b"), fill=1, high=1, marks_gaps=True)
+    inputs = (replace(length, marks_gaps=True), day, coated, alloy)
+    scaling = {"feature_offset": np.array([24.5, 0.5, 19_500, 0.5, 0.5, 0.5])}
+    scaling["feature_scale"] = np.array([24.5, 0.5, 500, 0.5, 0.5, 0.5])
+    encoding = replace(REGRESSION.encoding, inputs=inputs, **scaling)
+    model, codes = TableModel.of(encoding, with_link_and_bounds.estimator), with_gaps()
+    codes[-1] = np.nan
+    model.widening_, plain = np.array([1.0, 1.5]), model.predict_interval_codes(codes, 0.8)
+    model.gap_spreads_ = np.array([[1, 0.01], [2, 0], [0, 0.02], [3, 0.03], [4, 0.05]])
+    bounds = model.predict_interval_codes(codes, 0.8)
+    assert (np.ptp(bounds, axis=1) > np.ptp(plain, axis=1)).mean() > 0.3
+    expected = {"y": model.predict_codes(codes), "lower": bounds[:, 0], "upper": bounds[:, 1]}
+    agrees(model, codes, expected, interval=0.8)
 
 
 @only_double
@@ -232,7 +249,7 @@ def test_classification_with_hostile_names(agrees, n_classes, probabilities):
         rows = model.encoding.features(table_codes())
         estimator = rbfgrow.CompactRBFClassifier(2).fit(rows, model.estimator.predict(rows))
         model, expected["probabilities"] = (
-            replace(model, estimator=estimator),
+            TableModel.of(model.encoding, estimator),
             estimator.predict_proba(X),
         )
     scores = model.estimator.decision_function(X)

@@ -52,6 +52,7 @@ def every(models):
 
 def test_no_estimator_is_left_out():
     estimators = {name for name in rbfgrow.__all__ if hasattr(getattr(rbfgrow, name), "fit")}
+    estimators -= {"TableRegressor", "TableClassifier"}  # These take frames.
     assert estimators == {*SIZES, "CompactRBFClassifier", "LeastSquaresClassifier"}
 
 

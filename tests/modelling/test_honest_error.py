@@ -1,16 +1,14 @@
-"""The held-out error holds on new rows, or a note says why it may not."""
+"""The held-out error holds on new rows, and so do the intervals."""
 
 import runpy
 import warnings
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from rbfgrow import fit_table
-from rbfgrow.modelling import table_fit
+from rbfgrow import TableRegressor, fit_table
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/honest_error.py"))
 QUICK = {"algorithm": "ELM", "units": 20}
@@ -65,15 +63,16 @@ def test_wild_cells_are_named_and_spoil_neither_the_model_nor_its_range():
         ("growing_drift", {"time": "hour"}, "the latest of 5 folds, forward in hour"),
     ],
 )
-def test_dependent_rows_need_their_flag_and_a_note_names_it(case, flag, split):
+def test_dependent_rows_are_held_out_together_with_or_without_their_column(case, flag, split):
     table, new = tables(case)
-    ((key, column),) = flag.items()
+    (column,) = flag.values()
     model, _ = fitted(table, **flag, **QUICK)
     assert model.split == split
     assert column not in [column.name for column in model.encoding.inputs]
     assert flattery(model, new) < 2
-    assert f"{key}='{column}'" in fitted(table, **QUICK)[1]
-    assert "neighbouring rows are alike" in fitted(table.drop(columns=column), **QUICK)[1]
+    assert fitted(table, **QUICK)[0].split.endswith(column)
+    assert "by blocks of neighbouring rows" in fitted(table.drop(columns=column), **QUICK)[0].split
+    assert fitted(table, split="random", **QUICK)[0].split.endswith("at random")
 
 
 def test_a_drift_is_noted():
@@ -82,9 +81,10 @@ def test_a_drift_is_noted():
     assert "grows with time" in notes
 
 
-def test_intervals_that_a_drift_outruns_are_called_too_narrow():
-    _, notes = fitted(tables("growing_drift")[0][::4], time="hour", max_units=1)
-    assert "too narrow" in notes
+def test_intervals_that_a_drift_outruns_are_widened():
+    table = tables("growing_drift")[0][::6]
+    model, _ = fitted(table, time="hour", max_units=1, folds=3)
+    assert model.held_out["y"]["coverage"] < 0.5 and coverage(model, table[-60:]) > 0.9
 
 
 @pytest.mark.parametrize("order", [None, "y", "a"])
@@ -99,21 +99,54 @@ def test_a_steady_process_is_judged_on_all_its_forward_folds():
     assert (model.split, notes) == ("5 folds, forward in t", "")
 
 
-@pytest.mark.parametrize("n_spoilt", [1, 2])
-def test_a_last_fit_that_went_wrong_is_not_kept(n_spoilt, monkeypatch):
-    fit_rows, spoilt = table_fit.fit_rows, []
+def coverage(model, new):
+    with warnings.catch_warnings(action="ignore"):
+        lower, upper = model.predict_interval(new).T
+    return np.mean((lower <= new.y) & (new.y <= upper))
 
-    def unlucky(table, choice, rows, seed, **options):
-        fit = fit_rows(table, choice, rows, seed, **options)
-        if len(rows) < table.n_rows or len(spoilt) == n_spoilt:
-            return fit
-        spoilt.append(fit)
-        target = fit.fitted.target._replace(origin=fit.fitted.target.origin + 0.2)
-        return replace(fit, fitted=replace(fit.fitted, target=target))
 
-    monkeypatch.setattr(table_fit, "fit_rows", unlucky)
-    table = plain(900)
-    model, notes = fitted(table[:300], **QUICK)
-    assert len(spoilt) == n_spoilt
-    assert flattery(model, table[300:]) < 1.3
-    assert ("made on 240 rows" in notes) == (n_spoilt == 2)
+def test_new_batches_bear_out_the_error_and_the_intervals():
+    table = pd.read_csv(Path(__file__).parents[1] / "tabular/inputs/batches.csv")
+    model, _ = fitted(table, max_units=2, folds=3)
+    assert model.split == "3 folds, by batch"
+    # New batches with the table's own slopes, and offsets that are spread as its are.
+    terms = table[["a", "b"]].join(pd.get_dummies(table.batch, dtype=float))
+    slopes, offsets = np.split(np.linalg.lstsq(terms, table.y)[0], [2])
+    new, rng = plain(1000).assign(batch="new"), np.random.default_rng(1001)
+    new["y"] = new[["a", "b"]] @ slopes + rng.normal(offsets.mean(), offsets.std(ddof=1), 1000)
+    assert flattery(model, new) < 2 and coverage(model, new) > 0.8
+
+
+def test_later_rows_of_a_drifting_process_bear_out_the_error_and_the_intervals():
+    rows = plain(360).assign(day=pd.date_range("2024-01-01", periods=360))
+    rows["y"] += (np.arange(360) / 200) ** 2
+    model, _ = fitted(rows[:300], max_units=3, folds=3)
+    assert model.split.endswith("forward in day")
+    assert flattery(model, rows[300:]) < 2 and coverage(model, rows[300:]) > 0.8
+
+
+def test_a_reading_at_the_median_does_not_suffer_from_the_blanks():
+    rng = np.random.default_rng(1000)
+    gauge, trim = rng.uniform(0, 100, 120), rng.uniform(0, 1, 120)
+    flow = 0.2 * gauge + 3 * trim + rng.normal(0, 0.3, 120)
+    table = pd.DataFrame({"gauge": np.where(gauge > 80, np.nan, gauge), "trim": trim})
+    model = TableRegressor(max_units=3).fit(table, flow)
+    middle = table.gauge.median()
+    with pytest.warns(UserWarning, match="empty"):
+        predicted = model.predict({"gauge": [middle, np.nan], "trim": [0.5, 0.5]})
+    np.testing.assert_allclose(predicted, [0.2 * middle + 1.5, 19.5], atol=0.6)
+
+
+@pytest.mark.parametrize("n_blanks", [0, 3, 40])
+def test_intervals_hold_for_empty_cells_and_unseen_categories(n_blanks):
+    rng, rows = np.random.default_rng(1001), plain(1200)
+    rows["twin"] = rows.a + rng.normal(0, 0.1, 1200)
+    rows["alloy"] = rng.choice(list("pqr"), 1200, p=[0.6, 0.3, 0.1])
+    rows["y"] += rows.twin + rows.alloy.map({"p": 0, "q": 1, "r": -2})
+    table, new = rows[:200].copy(), rows[200:]
+    table.loc[table.index < n_blanks, ["a", "alloy"]] = np.nan
+    model = TableRegressor(target="y", max_units=3).fit(table)
+    for empty in (["a"], ["b"], ["alloy"], ["a", "twin"], ["a", "b", "twin", "alloy"]):
+        assert coverage(model, new.assign(**dict.fromkeys(empty, np.nan))) >= 0.8, empty
+    assert coverage(model, new.query("alloy == 'p'").assign(alloy="new").eval("y = y + 2")) >= 0.8
+    assert coverage(model, new) < 0.98

@@ -15,7 +15,7 @@ LABELLED = FRAME[["temp", "carbon"]].assign(y=np.where(FRAME.temp > 1400, "hot",
 
 @pytest.mark.parametrize("targets", [["strength"], ["strength", "carbon"]])
 def test_the_gradient_equals_finite_differences_in_the_tables_units(targets):
-    model = fit_table(FRAME, targets, drop="poured", algorithm="ErrCor", units=2)
+    model = fit_table(FRAME, targets, drop="poured", algorithm="ErrCor", units=2, split="random")
     rows = FRAME[:5]
     above, below = (model.predict(rows.assign(temp=rows.temp + step)) for step in (0.01, -0.01))
     slopes = model.gradient(rows)
@@ -37,15 +37,14 @@ def test_partial_fit_takes_rows_in_the_tables_units(tmp_path):
 
 
 def test_the_saved_model_keeps_its_figures_and_its_intervals(tmp_path):
-    model = fit_table(FRAME, "strength", max_units=3, output=tmp_path / "m.nc")
+    model = fit_table(FRAME, "strength", max_units=3, split="random", output=tmp_path / "m.nc")
     loaded, new = rbfgrow.load(tmp_path / "m.nc"), castings(1000, seed=1001)
     assert isinstance(loaded, rbfgrow.TableModel)
     assert (loaded.held_out, loaded.split) == (model.held_out, model.split)
-    assert max(loaded.importances, key=loaded.importances.get) == "temp"
+    assert loaded.importances_["strength"]["temp"] > 0.9
     lower, upper = loaded.predict_interval(new).T
     assert 0.83 < np.mean((lower <= new.strength) & (new.strength <= upper)) < 0.97
-    with pytest.raises(InputError, match="cannot learn from more rows"):
-        loaded.partial_fit(new)
+    assert not hasattr(loaded, "partial_fit")
 
 
 def test_a_row_of_weight_zero_is_no_row():
@@ -84,9 +83,9 @@ def test_a_parameter_of_the_regressor_alone_still_classifies_by_least_squares():
     [
         ({"units": 2, "max_units": 3}, "^units fixes the size and max_units"),
         ({"folds": 1}, "folds must be a whole number from 2"),
-        ({"folds": 3, "test": LABELLED}, "^test and folds"),
+        ({"folds": 3, "test": LABELLED[:20]}, "^test and folds"),
         ({"loss": "robust"}, "^loss is for regression"),
-        ({"class_weight": {"hot": 3}}, "name that with weight"),
+        ({"class_weight": {"warm": 3}}, "the labels are"),
         ({"class_weight": "balanced", "algorithm": "ELM"}, "algorithm='CompactRBF-classifier'"),
         ({"algorithm": "Logistic", "output": "m.nc"}, "cannot be saved"),
     ],
@@ -112,7 +111,7 @@ def test_what_the_reader_notes_comes_as_a_warning_unless_it_was_asked_for():
         fit_table(table, "strength", drop="carbon", time="poured", algorithm="Mean", folds=2)
     notes = " ".join(str(warning.message) for warning in caught)
     assert "Left out 'rig'" in notes
-    assert "missing=['-200']" in notes
+    assert "markers='none'" in notes
     assert "'carbon'" not in notes
     assert "'poured'" not in notes
 

@@ -40,12 +40,12 @@ def test_test_rows_are_later_than_training_rows(times, k, seed):
         assert times[train].max() < times[test].min()
 
 
-def test_both_rules_hold_together_or_are_refused():
+def test_both_rules_hold_together_unless_the_groups_go_on():
     times = np.arange(70.0)
     for train, test in splits(Splitter(70, times // 8, times), 4, 1000):
         assert train.max() // 8 < test.min() // 8
-    with pytest.raises(InputError, match="only one of them"):
-        Splitter(70, times % 2, times).folds(4)
+    for train, test in Splitter(70, times % 2, times).folds(4):
+        assert train.tolist() == list(range(test.min()))
 
 
 def test_classes_are_spread_evenly():

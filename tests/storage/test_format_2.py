@@ -39,4 +39,4 @@ def test_the_fixtures_hold_what_this_format_added():
     assert compact.directions_.size and compact.warp_scales_.any() and compact.error_models_
     table = rbfgrow.load(FOLDER / "table_of_numbers.nc")
     assert table.held_out["strength"]["rmse"] > 0 and "folds" in table.split
-    assert max(table.importances, key=table.importances.get) == "temp"
+    assert table.input_summaries_["temp"]["quantiles"][0] == table.encoding.inputs[1].low

@@ -25,7 +25,7 @@ def test_labels_are_the_classifiers(classes):
     model, codes = table_model(classes), table_codes()
     indices = model.estimator.predict(model.encoding.features(codes))
     assert len(set(indices)) > 1
-    assert_array_equal(model.predict_codes(codes), np.array(classes)[indices])
+    assert_array_equal(model.predict_codes(codes), indices[:, None])
 
 
 @pytest.mark.parametrize("n_outputs", [1, 2])
@@ -42,5 +42,5 @@ def test_a_bare_classifier_gets_names():
     X, y = problem()
     estimator = rbfgrow.LeastSquaresClassifier().fit(X, np.where(y > 0, 7, 10))
     model = as_table_model(estimator)
-    assert model.encoding.feature_names == ("x0", "x1", "x2")
-    assert_array_equal(model.predict_codes(X), estimator.predict(X).astype(str))
+    assert [column.name for column in model.encoding.inputs] == ["x0", "x1", "x2"]
+    assert_array_equal(model.predict(X), estimator.predict(X).astype(str))

@@ -130,7 +130,7 @@ EDIT = "", "\nEDITED = 1\n"
         ("extra.txt", "1", "2", {"made"}),
         ("study/status.py", "RMSE on the test rows", "Error", set()),
         ("study/draws.py", "has been altered", "was changed", set()),
-        ("datasets/user_table.py", "earns nothing", "is useless", set()),
+        ("tabular/reading.py", "earns nothing", "is useless", set()),
         ("recipes/scores.py", *EDIT, set()),
         ("study/scoring.py", *EDIT, set()),
         ("study/batch.py", *EDIT, set()),

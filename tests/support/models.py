@@ -6,7 +6,11 @@ import rbfgrow
 from rbfgrow.storage.table_model import TableModel
 from rbfgrow.tabular.encoding import Column, Encoding
 
-ESTIMATORS = [name for name in rbfgrow.__all__ if hasattr(getattr(rbfgrow, name), "get_params")]
+ESTIMATORS = [
+    name
+    for name in rbfgrow.__all__
+    if hasattr(getattr(rbfgrow, name), "get_params") and not name.startswith("Table")
+]
 REGRESSORS = [name for name in ESTIMATORS if not name.endswith("Classifier")]
 SEQUENTIAL = ["RAN", "RANEKF", "MRAN", "GAP", "GGAP", "GGAPGMM"]
 SMALL = {"max_units": 4, "n_units": 4, "max_iter": 3, "random_state": 0, "warmup": 30}
@@ -57,7 +61,7 @@ def table_model(classes=(), names=("length", "day", "coated", "alloy"), categori
     if classes:
         estimator = rbfgrow.LeastSquaresClassifier(estimator)
         Y = Y[:, 0].argsort().argsort() * len(classes) // len(Y)
-    return TableModel(encoding, estimator.fit(X, Y))
+    return TableModel.of(encoding, estimator.fit(X, Y))
 
 
 def answers_of(model, inputs):

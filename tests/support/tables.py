@@ -5,35 +5,51 @@ import pandas as pd
 import pytest
 
 from rbfgrow.errors import InputError
-from rbfgrow.tabular.reading import read_problem
-from rbfgrow.tabular.training import learn_encoding
+from rbfgrow.tabular import matching
+from rbfgrow.tabular.options import ReadOptions, TableOptions
+from rbfgrow.tabular.reading import read_table
 
 K = np.arange(24)
 TRUE = pd.DataFrame({"a": np.sin(K).round(2), "b": (5 + np.cos(K)).round(4), "y": K * 1.5 + 0.25})
 ROWS = [f"{a},{b},{y}" for a, b, y in TRUE.to_numpy()]
 
 
-def read(source, target="y", **settings):
-    return read_problem(source, {"target": target, **settings})
+def read(source, target="y", **options):
+    return read_table(source, TableOptions.from_mapping({"target": target, **options}))
 
 
-def columns(problem):
-    return {values.name: values.codes for values in (*problem.inputs, *problem.targets)}
+def read_inputs(source, options, encoding):
+    return matching.read_new_rows(source, ReadOptions(**options), encoding)
 
 
-def refusal(source, target="y", **settings):
+def frame_codes(frame, encoding):
+    return matching.frame_codes(frame, encoding, ReadOptions())
+
+
+def columns(table):
+    return {values.name: values.codes for values in (*table.inputs, *table.targets)}
+
+
+def refusal(source, target="y", **options):
     with pytest.raises(InputError) as caught:
-        read(source, target, **settings)
+        read(source, target, **options)
     return caught.value
 
 
 def offers(error):
-    return [(cure.key, cure.value) for cure in error.cures]
+    """The fixes, but for the one that reads the longest block."""
+    return [(fix.key, fix.value) for fix in error.fixes if fix.key != "rows"]
 
 
-def assert_same(problem, frame):
-    assert list(columns(problem)) == list(frame)
-    np.testing.assert_array_equal(np.column_stack(list(columns(problem).values())), frame)
+def told(error):
+    """The rows and names that the refusal offers."""
+    (fix,) = (fix for fix in error.fixes if fix.key == "rows")
+    return {option.key: option.value for option in (fix, *fix.needs)}
+
+
+def assert_same(table, frame):
+    assert list(columns(table)) == list(frame)
+    np.testing.assert_array_equal(np.column_stack(list(columns(table).values())), frame)
 
 
 def beside(cells, name="x"):
@@ -42,5 +58,5 @@ def beside(cells, name="x"):
     return pd.DataFrame({name: cells, "z": k * 7 % 11, "y": k * 3})
 
 
-def encoding_of(source, target="y", **settings):
-    return learn_encoding(read(source, target, **settings), slice(None))
+def encoding_of(source, target="y", **options):
+    return read(source, target, **options).encoding()

@@ -20,16 +20,17 @@ from support.tables import (
     beside,
     columns,
     encoding_of,
+    frame_codes,
     offers,
     read,
+    read_inputs,
     refusal,
+    told,
 )
 
 from rbfgrow.errors import InputError
 from rbfgrow.tabular import text_file
 from rbfgrow.tabular.encoding import Column
-from rbfgrow.tabular.matching import frame_codes
-from rbfgrow.tabular.reading import read_inputs
 
 INPUTS = Path(__file__).parent / "inputs"
 
@@ -49,7 +50,6 @@ INPUTS = Path(__file__).parent / "inputs"
         ("legend_below.csv", "temp", {"skiprows": 2, "nrows": 12}),
         ("record_counter.csv", "wet", {"usecols": [1, 2]}),
         ("near_constant.csv", "y", {"usecols": [0, 2]}),
-        ("marker_minus200.csv", "gas", {}),
     ],
 )
 def test_files_that_are_read_at_once(name, target, by_pandas):
@@ -57,7 +57,7 @@ def test_files_that_are_read_at_once(name, target, by_pandas):
 
 
 @pytest.mark.parametrize(
-    ("name", "target", "cures", "first_cell"),
+    ("name", "target", "fixes", "first_cell"),
     [
         ("thousands_points.tsv", "price", [("decimal", "."), ("decimal", ",")], 7700),
         ("two_unit_rows.csv", "wet", [("ignore_rows", "2-3")], 22339),
@@ -66,18 +66,17 @@ def test_files_that_are_read_at_once(name, target, by_pandas):
         ("time_dots.csv", "load", [("date_format", "%H.%M.%S")], 0),
     ],
 )
-def test_files_that_need_one_cure(name, target, cures, first_cell):
-    assert offers(refusal(INPUTS / name, target)) == cures
-    problem = read(INPUTS / name, target, **dict(cures))
-    assert problem.n_rows in (24, 40)
-    assert problem.inputs[0].codes[0] == pytest.approx(first_cell, abs=1e-9)
+def test_files_that_need_one_fix(name, target, fixes, first_cell):
+    assert offers(refusal(INPUTS / name, target)) == fixes
+    table = read(INPUTS / name, target, **dict(fixes))
+    assert table.n_rows in (24, 40)
+    assert table.inputs[0].codes[0] == pytest.approx(first_cell, abs=1e-9)
 
 
 def test_names_that_would_land_on_other_columns_are_refused():
     error = refusal(INPUTS / "spaced_names_shifted.txt", "lift", drop=6)
-    assert "5 names" in str(error)
     assert "7 cells" in str(error)
-    assert not error.cures
+    assert told(error)["names"] == "angle,lift,Top Tr,Bot Tr,peak,column6,column7"
 
 
 def test_repeated_ignore_rows_add_up():
@@ -110,34 +109,6 @@ def test_stored_numbers_are_never_in_doubt(tmp_path):
     for source in (frame, tmp_path / "t.xlsx"):
         assert_same(read(source), frame)
         assert_same(read(source, decimal=","), frame)
-
-
-@pytest.mark.parametrize(
-    ("marker", "rest"),
-    [
-        ("-200", np.linspace(0.1, 60, 30)),
-        ("-200", np.linspace(650, 2040, 30)),
-        ("-1", np.linspace(5, 20, 30)),
-        ("0", np.linspace(990, 1030, 30)),
-        ("6553.5", np.linspace(-10, 35, 30)),
-        ("-999.25", np.linspace(-10, 35, 30)),
-        ("9.9e+37", np.linspace(-10, 35, 30)),
-        ("255", np.arange(30) % 5),
-    ],
-)
-def test_a_far_repeated_value_gets_a_note_whose_cure_works(save, marker, rest):
-    cells = [f"{float(marker):.4f}"] * 3 + [f"{x:.2f}" for x in rest]
-    path = save(["x,y"] + [f"{cell},{k + 0.5}" for k, cell in enumerate(cells)])
-    assert f"--missing {marker}" in read(path).notes[-1].replace("'", "")
-    assert np.isnan(read(path, missing=marker).inputs[0].codes).sum() == 3
-
-
-@pytest.mark.parametrize(
-    "cells",
-    [[1, 2, 3, 7] * 6, [1, 10, 100, 1000] * 6, [*2 ** np.arange(12)] * 2, [*range(-1, 11)] * 2],
-)
-def test_the_levels_of_an_experiment_are_no_markers(cells):
-    assert not read(beside(cells)).notes
 
 
 @pytest.mark.parametrize(
@@ -175,9 +146,9 @@ def test_rounding_errors_make_no_input(cells, is_kept):
     ],
 )
 def test_counters_are_left_out(name, cells, is_kept):
-    problem = read(beside(cells, name))
-    assert (name in columns(problem)) == is_kept
-    assert (f"Left out {name!r}: it numbers the rows." in problem.notes) != is_kept
+    table = read(beside(cells, name))
+    assert (name in columns(table)) == is_kept
+    assert (f"Left out {name!r}: it numbers the rows." in table.notes) != is_kept
 
 
 def test_times_of_day_have_one_origin():
@@ -212,16 +183,11 @@ def test_a_workbook_may_show_durations_in_any_format(tmp_path, form):
 @pytest.mark.parametrize(
     "form", ["%Y%m%d_%H%M%S", "%a %b %d %H:%M:%S %Y", "%I:%M %p %m/%d/%y", "%d-%b-%y %I.%M.%S %p"]
 )
-def test_time_stamps_of_an_unknown_form_get_a_note_whose_format_reads_them(form):
+def test_time_stamps_of_an_unknown_form_are_refused_with_the_format_that_reads_them(form):
     frame = beside(pd.date_range("2033-03-13", periods=12, freq="25h").strftime(form))
-    assert f"--date-format '{form}'" in read(frame).notes[0]
+    assert ("date_format", form) in offers(refusal(frame))
     days = read(frame, date_format=form).inputs[0].codes
     np.testing.assert_allclose(days, 23082 + np.arange(12) * 25 / 24, rtol=1e-15)
-
-
-def test_two_markers_at_one_end_get_a_note_each():
-    notes = read(beside([-7999, -6999, -7999, -6999, *np.sin(K)])).notes
-    assert [note.rpartition("--missing ")[2] for note in notes] == ["-7999.", "-6999."]
 
 
 def test_truth_is_read_in_any_spelling():
@@ -241,9 +207,9 @@ def test_truth_is_read_in_any_spelling():
 
 
 def test_durations_are_days_in_every_format(tmp_path):
-    problem = read(INPUTS / "durations.xlsx", "strength")
-    assert problem.inputs[0].codes[:4].tolist() == [1, 2, 3, 7]
-    assert "'cure' are counted in days" in problem.notes[0]
+    table = read(INPUTS / "durations.xlsx", "strength")
+    assert table.inputs[0].codes[:4].tolist() == [1, 2, 3, 7]
+    assert "'cure' are counted in days" in table.notes[0]
 
     spans = pd.to_timedelta([6, 24, 36, 168] * 3, unit="h")
     beside(spans).to_parquet(tmp_path / "t.parquet")
@@ -343,9 +309,9 @@ ARFF = """% A comment
 def test_arff(tmp_path, name):
     pack = gzip.compress if name.endswith("gz") else bytes
     (tmp_path / name).write_bytes(pack(ARFF.encode()))
-    problem = read(tmp_path / name)
-    assert (problem.classes, problem.inputs[2].categories) == (("0", "1"), ("north, roof", "süd"))
-    first = [codes[:3] for codes in columns(problem).values()]
+    table = read(tmp_path / name)
+    assert (table.classes, table.inputs[2].categories) == (("0", "1"), ("north, roof", "süd"))
+    first = [codes[:3] for codes in columns(table).values()]
     np.testing.assert_array_equal(first, [[1.234, np.nan, 656], [1, 2, 3], [0, 1, 0], [0, 1, 1]])
     (tmp_path / name).write_bytes(pack((ARFF + "1,2\n").encode()))
     assert "not a readable ARFF file" in str(refusal(tmp_path / name))

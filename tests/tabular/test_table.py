@@ -7,16 +7,15 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support.cli import castings
+from support.tables import read
 
 from rbfgrow.errors import InputError
-from rbfgrow.tabular import sources
-from rbfgrow.tabular import table as table_module
+from rbfgrow.tabular import options as limits
 from rbfgrow.tabular.options import ReadOptions
-from rbfgrow.tabular.problem import pose_problem
-from rbfgrow.tabular.table import read_table
+from rbfgrow.tabular.text_table import read_text_table
 from rbfgrow.tabular.values import Parser
 
 FRAME = castings(30)
@@ -31,15 +30,15 @@ def saved(tmp_path, text, name="t.csv"):
 
 
 def assert_reads_as_frame(path, target="Strength", **options):
-    problem = pose_problem(read_table(path, ReadOptions(**options), [target]), [target])
-    poured, temp, alloy, carbon = problem.inputs
+    table = read(path, target, **options)
+    poured, temp, alloy, carbon = table.inputs
     days = FRAME.poured.to_numpy(dtype=str).astype("datetime64[D]").astype(float)
     np.testing.assert_array_equal(poured.codes, days)
     np.testing.assert_array_equal(temp.codes, FRAME.temp)
     assert [alloy.categories[int(code)] for code in alloy.codes] == list(FRAME.alloy)
     np.testing.assert_array_equal(carbon.codes, FRAME.carbon)
-    np.testing.assert_array_equal(problem.answers(), FRAME.strength)
-    return problem
+    np.testing.assert_array_equal(table.Y[:, 0], FRAME.strength)
+    return table
 
 
 FORMS = {
@@ -138,7 +137,7 @@ def test_the_flag_that_a_message_names_settles_it(tmp_path, text, message, optio
         ("t.csv", "", "empty"),
         ("t.csv", HEADER, "no rows of data"),
         ("t.csv", "x\n1,5\n2,5\n3,5\n", "--delimiter"),
-        ("t.dat", "cure time strength\n1 2\n3 4\n", "3 names"),
+        ("t.dat", "cure time strength\n1 2\n3 4\n", "do not clearly match the 2 cells"),
         ("t.xlsx", CLEAN, "not a readable .xlsx"),
         ("t.parquet", CLEAN, "not a readable Parquet"),
         ("t.xls", CLEAN, "Use CSV"),
@@ -148,30 +147,30 @@ def test_the_flag_that_a_message_names_settles_it(tmp_path, text, message, optio
     ids=range(9),
 )
 def test_unreadable_files(tmp_path, name, content, message):
-    with pytest.raises(InputError, match=f"{name}: .*{message}"):
-        read_table(saved(tmp_path, content, name), ReadOptions())
+    with pytest.raises(InputError, match=f"(?s){name}: .*{message}"):
+        read_text_table(saved(tmp_path, content, name), ReadOptions())
 
 
 def test_size_limits(tmp_path, monkeypatch):
     with (tmp_path / "big.csv").open("wb") as sparse:
-        sparse.truncate(table_module.MAX_FILE_BYTES + 1)
+        sparse.truncate(limits.MAX_FILE_BYTES + 1)
     with pytest.raises(InputError, match="limit is 500 MB"):
-        read_table(tmp_path / "big.csv", ReadOptions())
-    monkeypatch.setattr(sources, "MAX_CELLS", 100)
+        read_text_table(tmp_path / "big.csv", ReadOptions())
+    monkeypatch.setattr(limits, "MAX_CELLS", 100)
     FRAME.to_parquet(tmp_path / "t.parquet")
     for path in (saved(tmp_path, CLEAN), tmp_path / "t.parquet"):
         with pytest.raises(InputError, match="limit of 100 cells"):
-            read_table(path, ReadOptions())
+            read_text_table(path, ReadOptions())
 
 
 @pytest.mark.parametrize("header", ["400,410,y", "0,1,2"])
 def test_numbers_as_names(tmp_path, header):
-    table = read_table(saved(tmp_path, header + "\n" + "0.5,0.25,3\n" * 4), ReadOptions())
+    table = read_text_table(saved(tmp_path, header + "\n" + "0.5,0.25,3\n" * 4), ReadOptions())
     assert (",".join(table.names), table.n_rows) == (header, 4)
 
 
 def test_a_sparse_first_row_is_kept(tmp_path):
-    table = read_table(saved(tmp_path, "1,,,\n" + "1,2,3,4\n" * 4), ReadOptions())
+    table = read_text_table(saved(tmp_path, "1,,,\n" + "1,2,3,4\n" * 4), ReadOptions())
     assert table.n_rows == 5
 
 
@@ -194,9 +193,10 @@ def test_numbers_are_read_exactly_or_refused(
         {name: v if (v % 1).any() else v.astype(int) for name, v in columns.items()}
     )
     text = title + frame.to_csv(index=False, sep=sep, decimal=decimal, header=header)
+    assume(n_rows > 1 or sep != " ")  # A lone "104 246" is one number.
     path = saved(tmp_path_factory.getbasetemp(), text)
     try:
-        table = read_table(path, ReadOptions(), list(frame))
+        table = read_text_table(path, ReadOptions(), list(frame))
         values = [Parser(table).numbers(j).codes for j in range(len(table.names))]
     except InputError:
         assert n_rows < 3, text[:200]

@@ -28,11 +28,30 @@ properties:
     type: [string, integer, array]
     items: {type: [string, integer]}
     minItems: 1
+  inputs: {<<: *columns, minItems: 0}
   drop: {<<: *columns, minItems: 0}
   categorical: {<<: *columns, minItems: 0}
   task:
     description: By default, a target of labels means classification.
     enum: [regression, classification]
+  split:
+    description: With random, no column is taken for a batch or a time.
+    enum: [auto, random]
+  markers:
+    description: With none, values such as -999 are not taken for empty cells.
+    enum: [auto, none]
+  link:
+    enum: [auto, identity, log]
+  bounds:
+    description: auto, none, or the ends, such as "0,100" or [0, null].
+    type: [string, array]
+  rows:
+    description: The only rows to read, as an editor numbers them, such as "12-340" or "12-".
+    type: [string, integer]
+  names:
+    description: The columns' names, as a list or with commas between them.
+    type: [string, array]
+    items: {type: [string, number]}
   label:
     description: The name shown in tables and figures.
     type: string

@@ -50,63 +50,60 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
     return decorate
 
 
-_columns = _together(
-    click.option(
-        "--target",
-        "-t",
-        multiple=True,
-        required=True,
-        metavar="COLUMN",
-        help="The column to predict, by name or by number from 1. May be repeated.",
-    ),
-    click.option("--drop", multiple=True, metavar="COLUMN", help="Leave out a column. Repeatable."),
-    click.option(
-        "--categorical",
-        multiple=True,
-        metavar="COLUMN",
-        help="Read a column as categories, though it holds numbers. Repeatable.",
-    ),
-    click.option(
-        "--task",
-        type=click.Choice(["regression", "classification"]),
-        help="By default, a target of labels means classification.",
-    ),
-)
+def _many(*flags: str, metavar: str = "COLUMN", **details: Any) -> Callable[[Command], Command]:
+    details["help"] += " Repeatable."
+    return click.option(*flags, multiple=True, metavar=metavar, **details)
 
-_splitting = _together(
-    click.option(
-        "--group", metavar="COLUMN", help="Keep each batch, specimen or subject in one fold."
-    ),
+
+def _choice(flag: str, *choices: str, help: str) -> Callable[[Command], Command]:
+    return click.option(flag, type=click.Choice(choices), help=help)
+
+
+def _count(flag: str, least: int, most: int, *, help: str) -> Callable[[Command], Command]:
+    return click.option(flag, type=click.IntRange(least, most), metavar="N", help=help)
+
+
+def _plot(help: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--plot", type=_PATH, is_flag=False, flag_value="", metavar="[FILE]", help=help
+    )
+
+
+def _interval(help: str) -> Callable[[Command], Command]:
+    level = click.FloatRange(0, 1, min_open=True, max_open=True)
+    return click.option("--interval", type=level, metavar="LEVEL", help=help)
+
+
+_columns = _together(
+    _many("--target", "-t", required=True, help="The column to predict, by name or number from 1."),
+    _many("--inputs", help="Use exactly the columns so named as inputs."),
+    _many("--drop", help="Leave out a column."),
+    _many("--categorical", help="Read a column as categories, though it holds numbers."),
+    _choice("--task", "regression", "classification", help="[classification for labels]"),
+    _choice("--markers", "auto", "none", help="Whether values like -999 are empty cells. [auto]"),
+    click.option("--group", metavar="COLUMN", help="Keep each batch or subject in one fold."),
     click.option("--time", metavar="COLUMN", help="Test on rows later than those trained on."),
+    _choice("--split", "auto", "random", help="random takes no column for a batch or time. [auto]"),
     click.option("--test", type=_PATH, metavar="FILE", help="Test on this table's rows."),
-    click.option(
-        "--folds", type=click.IntRange(2, 1000), metavar="K", help="Cross-validate with K folds."
-    ),
+    _count("--folds", 2, 1000, help="Cross-validate with so many folds."),
     click.option("--weight", metavar="COLUMN", help="How much each row counts."),
 )
 
-_LEVEL = click.FloatRange(0, 1, min_open=True, max_open=True)
-
 _reading = _together(
-    click.option("--delimiter", metavar="CHAR", help="A character, tab or space. [detected]"),
-    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark. [detected]"),
-    click.option("--encoding", metavar="NAME", help="Such as cp1252 or utf-16. [UTF-8]"),
+    click.option("--rows", metavar="FIRST-LAST", help="Read only these rows: 12-340, or 12-."),
+    click.option("--names", multiple=True, metavar="A,B,C", help="The columns' names."),
     click.option(
         "--header/--no-header",
         default=None,
-        help="Whether the first row that is not ignored names the columns. [detected]",
+        help="Whether the first row that is read names the columns. [detected]",
     ),
-    click.option(
-        "--ignore-rows",
-        multiple=True,
-        metavar="ROWS",
-        help="Rows of the file to skip, such as 1-3,57. Repeatable.",
-    ),
+    _many("--ignore-rows", metavar="ROWS", help="Rows of the file to skip, such as 1-3,57."),
+    click.option("--delimiter", metavar="CHAR", help="A character, tab or space. [detected]"),
+    _choice("--decimal", ".", ",", help="The decimal mark. [detected]"),
+    click.option("--encoding", metavar="NAME", help="Such as cp1252 or utf-16. [UTF-8]"),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several."),
     click.option("--date-format", metavar="FORMAT", help="Such as %d/%m/%Y. [detected]"),
-    click.option(
-        "--missing", multiple=True, metavar="WORD", help="Marks an empty cell. Repeatable."
-    ),
+    _many("--missing", metavar="WORD", help="Marks an empty cell."),
 )
 
 
@@ -119,6 +116,7 @@ def main() -> None:
       rbfgrow fit data.csv --target strength -o model.nc
       rbfgrow show model.nc
       rbfgrow predict model.nc new.csv
+      rbfgrow check model.nc later.csv
       rbfgrow export model.nc -o model.c
     """
 
@@ -126,49 +124,21 @@ def main() -> None:
 @main.command()
 @click.argument("table", type=_PATH)
 @_columns
-@_splitting
 @click.option("--output", "-o", type=_PATH, help="The model file to write, such as model.nc.")
+@_plot("Draw the growth curve and predicted against actual. [the model's name with .png]")
+@click.option("--algorithm", metavar="NAME", help="A name that compare takes. [CompactRBF]")
+@_choice("--loss", "squared_error", "robust", help="robust suits data that are dirty throughout.")
+@_choice("--link", "auto", "identity", "log", help="log suits a target that spans decades. [auto]")
 @click.option(
-    "--plot",
-    type=_PATH,
-    is_flag=False,
-    flag_value="",
-    metavar="[FILE]",
-    help="Draw the growth curve and predicted against actual. [the model's name with .png]",
+    "--bounds", multiple=True, metavar="LOW,HIGH", help="Either end may be empty; or none. [auto]"
 )
-@click.option(
-    "--algorithm",
-    metavar="NAME",
-    help="A name that compare takes, such as ErrCor-tuned, or an estimator's. [CompactRBF]",
-)
-@click.option(
-    "--loss",
-    type=click.Choice(["squared_error", "robust"]),
-    help="robust suits data that are dirty throughout. [squared_error]",
-)
-@click.option(
-    "--class-weight", type=click.Choice(["balanced"]), help="Let every class count alike."
-)
+@_choice("--class-weight", "balanced", help="Let every class count alike.")
 @click.option("--json", is_flag=True, help="Print the summary as one JSON object.")
-@click.option(
-    "--units", type=click.IntRange(1, 100_000), metavar="N", help="Fix the number of units."
-)
-@click.option(
-    "--max-units", type=click.IntRange(1, 100_000), metavar="N", help="Choose a size up to this."
-)
-@click.option(
-    "--param",
-    multiple=True,
-    metavar="KEY=VALUE",
-    help="Set a parameter of the estimator. Repeatable.",
-)
-@click.option(
-    "--seed",
-    type=click.IntRange(0, 2**32 - 1),
-    default=0,
-    metavar="N",
-    help="Of the held-out rows and of random draws. [0]",
-)
+@_count("--units", 1, 100_000, help="Fix the number of units.")
+@_count("--max-units", 1, 100_000, help="Choose a size up to this.")
+@_many("--param", metavar="KEY=VALUE", help="Set a parameter of the estimator.")
+@_count("--seed", 0, 2**32 - 1, help="Of the held-out rows and of random draws. [0]")
+@_count("--n-jobs", 1, 1000, help="Fits at a time. [all cores]")
 @_reading
 def fit(**flags: Any) -> None:
     """Fit a model to TABLE, and report its error on held-out rows.
@@ -195,12 +165,7 @@ def show(model: Path, output: Path | None, formula: bool) -> None:
 @click.argument("model", type=_PATH)
 @click.argument("table", type=_PATH)
 @click.option("--output", "-o", type=_PATH, help="Write the CSV here. [standard output]")
-@click.option(
-    "--interval",
-    type=_LEVEL,
-    metavar="LEVEL",
-    help="Add lower and upper bounds that hold this share of new rows, such as 0.9.",
-)
+@_interval("Add lower and upper bounds that hold this share of new rows, such as 0.9.")
 @click.option("--probabilities", is_flag=True, help="Add the probability of each class.")
 @_reading
 def predict(model: Path, table: Path, output: Path | None, **flags: Any) -> None:
@@ -212,15 +177,23 @@ def predict(model: Path, table: Path, output: Path | None, **flags: Any) -> None
 
 @main.command()
 @click.argument("model", type=_PATH)
+@click.argument("table", type=_PATH)
+@_plot("Draw the residuals in the rows' order. [the table's name with _residuals.png]")
+@click.option("--json", is_flag=True, help="Print the result as one JSON object.")
+@_reading
+def check(model: Path, table: Path, **flags: Any) -> None:
+    """Say whether MODEL still holds on the rows of TABLE. If not, the exit status is 3."""
+    from rbfgrow.cli.check import run_check
+
+    run_check(model, table, flags)
+
+
+@main.command()
+@click.argument("model", type=_PATH)
 @click.option(
     "--output", "-o", type=_PATH, required=True, help="A .c, .onnx, .py, .m or .xlsx file."
 )
-@click.option(
-    "--interval",
-    type=_LEVEL,
-    metavar="LEVEL",
-    help="Also give bounds that hold this share of new rows, such as 0.9.",
-)
+@_interval("Also give bounds that hold this share of new rows, such as 0.9.")
 @click.option("--name", default="rbfgrow", show_default=True, help="The prefix of the C names.")
 @click.option("--float", "single", is_flag=True, help="C or ONNX in float instead of double.")
 def export(model: Path, output: Path, **options: Any) -> None:
@@ -233,22 +206,11 @@ def export(model: Path, output: Path, **options: Any) -> None:
 @main.command()
 @click.argument("table", type=_PATH)
 @_columns
-@_splitting
 @click.option(
     "--output", "-o", type=_PATH, required=True, metavar="DIR", help="The study's folder."
 )
-@click.option(
-    "--algorithm",
-    multiple=True,
-    metavar="NAME",
-    help="A name in config/algorithms.yaml. Repeatable. [our learners and the usual baselines]",
-)
-@click.option(
-    "--seeds",
-    type=click.IntRange(1, 1000),
-    metavar="N",
-    help="Random splits, or repeats of the folds. [10, or 1 with --folds, --time or --test]",
-)
+@_many("--algorithm", metavar="NAME", help="A name in config/algorithms.yaml. [the usual ones]")
+@_count("--seeds", 1, 1000, help="Random splits, or repeats of the folds. [10; 1 with folds]")
 @click.option("--cores", type=click.IntRange(1), metavar="N", help="Jobs at a time. [all cores]")
 @_reading
 def compare(**flags: Any) -> None:

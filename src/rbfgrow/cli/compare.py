@@ -9,14 +9,13 @@ import click
 import yaml
 
 from rbfgrow.cli.running import run_study
-from rbfgrow.cli.summary import print_problem
+from rbfgrow.cli.summary import print_table
 from rbfgrow.cli.workflow_files import copy_workflow, has_workflow
-from rbfgrow.datasets.user_table import UserTable
 from rbfgrow.errors import InputError
 from rbfgrow.files import workflow_root, write_text
 from rbfgrow.modelling.catalogue import (
-    Entry,
     can_be_saved,
+    cannot_be_saved,
     find_entry,
     read_catalogue,
 )
@@ -27,10 +26,10 @@ from rbfgrow.modelling.comparison import (
     comparison_config,
     default_algorithms,
 )
-from rbfgrow.modelling.doubts import doubts_about_columns
-from rbfgrow.modelling.files import cannot_be_saved
 from rbfgrow.reporting.ledger.labels import in_words
 from rbfgrow.study.folder import folder_version, require_unix, require_version
+from rbfgrow.tabular.options import TableOptions
+from rbfgrow.tabular.reading import read_table
 
 _CONFIG = "study.yaml"
 
@@ -59,11 +58,15 @@ def run_compare(flags: Mapping[str, Any]) -> None:
         require_version(folder, folder_version(folder))
     catalogue = read_catalogue(folder if is_ready else workflow_root())
     asked = dict(find_entry(name, catalogue) for name in flags["algorithm"])
-    table = UserTable.read(flags["table"], flags)
+    table = read_table(flags["table"], TableOptions.from_mapping(flags))
     entries = asked or dict(find_entry(name, catalogue) for name in default_algorithms(table))
     study = comparison_config(flags["table"], table, entries, flags)
-    print_problem(flags["table"], table.own_problem)
-    _print_plan(table, entries, by_default=not asked)
+    print_table(flags["table"], table)
+    if not asked and (slow := KERNEL_MACHINES[table.task]) not in entries:
+        click.echo(
+            f"{slow} is left out, as it is slow beyond {MOST_ROWS_FOR_KERNELS:,} rows. You can add "
+            f"it in {_CONFIG}.\n"
+        )
 
     config = folder / _CONFIG
     command = f"cd {shlex.quote(str(folder))} && snakemake --cores 2 --configfile {_CONFIG}"
@@ -85,17 +88,6 @@ def run_compare(flags: Mapping[str, Any]) -> None:
         click.echo(cannot_be_saved(in_words(others)))
     click.echo(f"The report is {results / 'report.html'}.")
     click.echo(f"To change the study, edit {config} and run: {command}")
-
-
-def _print_plan(table: UserTable, entries: Mapping[str, Entry], *, by_default: bool) -> None:
-    notes: list[str] = [] if table.n_test else list(doubts_about_columns(table.problem))
-    if by_default and (slow := KERNEL_MACHINES[table.task]) not in entries:
-        notes.append(
-            f"{slow} is left out, as it is slow beyond {MOST_ROWS_FOR_KERNELS:,} rows. You can add "
-            f"it in {_CONFIG}."
-        )
-    if notes:
-        click.echo("\n".join(notes) + "\n")
 
 
 def _holds(path: Path, config: Mapping[str, Any]) -> bool:

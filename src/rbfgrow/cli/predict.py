@@ -8,12 +8,14 @@ import click
 import numpy as np
 
 from rbfgrow.arrays import Array
+from rbfgrow.cli.summary import print_warnings
 from rbfgrow.errors import InputError
 from rbfgrow.files import atomic_path
-from rbfgrow.modelling.outputs import check_output
+from rbfgrow.modelling.files import check_output
 from rbfgrow.storage.model_file import load
 from rbfgrow.storage.table_model import TableModel, as_table_model
-from rbfgrow.tabular.reading import read_inputs
+from rbfgrow.tabular.matching import read_new_rows
+from rbfgrow.tabular.options import ReadOptions
 from rbfgrow.tabular.writing import csv_blocks
 
 
@@ -30,9 +32,10 @@ def run_predict(
     model = as_table_model(load(model_path))
     # A model that lacks intervals or probabilities says so before a long table is read.
     added = _answers(model, np.zeros((1, len(model.encoding.inputs))), flags)
-    parser, codes, cautions = read_inputs(table_path, flags, model.encoding)
-    for caution in cautions:
-        click.echo(f"Warning: {caution}", err=True)
+    parser, codes, cautions = read_new_rows(
+        table_path, ReadOptions.from_mapping(flags), model.encoding
+    )
+    print_warnings(cautions)
 
     blocks = csv_blocks(parser, list(added), lambda rows: _answers(model, codes[rows], flags))
     if output is None:
@@ -47,7 +50,9 @@ def _answers(model: TableModel, codes: Array, flags: Mapping[str, Any]) -> dict[
     """The columns that are added to the table, by name."""
     targets = model.encoding.targets
     suffixes = [f"_{target}" for target in targets] if len(targets) > 1 else [""]
-    by_target = {"prediction": np.reshape(model.predict_codes(codes), (len(codes), -1))}
+    by_target = {"prediction": model.predict_codes(codes)}
+    if model.encoding.classes:
+        by_target["prediction"] = np.array(model.encoding.classes, object)[by_target["prediction"]]
     if flags["interval"] is not None:
         bounds = model.predict_interval_codes(codes, flags["interval"])
         by_target |= {"lower": bounds[:, 0], "upper": bounds[:, 1]}

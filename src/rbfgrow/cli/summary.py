@@ -1,52 +1,89 @@
-"""The summary of a parsed table that `fit` and `compare` print."""
+"""What several commands print: a parsed table, and a model's links, bounds and scores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
 
-from rbfgrow.datasets.user_table import roles_of
-from rbfgrow.tabular.matching import describe_code, describe_range
-from rbfgrow.tabular.problem import TableProblem
-from rbfgrow.tabular.training import learn_column
-from rbfgrow.tabular.wording import counted
+from rbfgrow.storage.table_model import TableModel
+from rbfgrow.tabular.encoding import Column
+from rbfgrow.tabular.table import Table
+from rbfgrow.tabular.wording import counted, printable, shown
 
 _MOST_COLUMNS_LISTED = 40
+# Each score's name in words, and its format.
+SCORES = {
+    "rmse": ("RMSE", ".4g"),
+    "rmse_without_distrusted": ("RMSE without the distrusted rows", ".4g"),
+    "mae": ("mean absolute error", ".4g"),
+    "bias": ("bias", ".3g"),
+    "r2": ("R2", ".4f"),
+    "coverage": ("90% intervals covered", ".1%"),
+    "accuracy": ("accuracy", ".1%"),
+    "majority_accuracy": ("the commonest class alone", ".1%"),
+    "log_loss": ("log loss", ".3g"),
+    "auc": ("AUC", ".3f"),
+}
 
 
-def print_problem(path: Path, problem: TableProblem) -> None:
-    """Rows, columns and their kinds, and everything that was dropped or will be filled."""
+def print_table(path: Path, table: Table) -> None:
+    """Rows, columns and their kinds, and everything that was left out or decided."""
     click.echo(
-        f"Read {path}: {counted(problem.n_rows, 'row')}, {counted(len(problem.inputs), 'input')}, "
-        f"{problem.task}.\n"
+        f"Read {path}, {table.origin}: {counted(table.n_rows, 'row')}, "
+        f"{counted(len(table.inputs), 'input')}, {table.task}.\n"
     )
-    rows = [("column", "role", "kind", "values")]
-    for role, group in (("input", problem.inputs), ("target", problem.targets)):
-        for place, values in enumerate(group):
-            column = learn_column(values, slice(None))
-            seen = describe_range(column)
-            if n_empty := int(np.isnan(values.codes).sum()):
-                fill = describe_code(column, column.fill)
-                seen += f"; {counted(n_empty, 'empty cell')} filled with {fill}"
-            if place < _MOST_COLUMNS_LISTED or n_empty or column.kind != "number":
-                rows.append((printable(column.name), role, column.kind, seen))
-    if unlisted := len(problem.inputs) + len(problem.targets) + 1 - len(rows):
-        rows.insert(-len(problem.targets), (f"{unlisted} more", "input", "number", ""))
-    for role, values in roles_of(problem).items():
-        seen = describe_range(learn_column(values, slice(None)))
+    rows, n_unlisted = [("column", "role", "kind", "values")], 0
+    for place, (role, column, n_empty) in enumerate(columns_of(table)):
+        seen = column.describe_range()
         if role == "group":
-            seen = counted(len(np.unique(values.codes)), "group")
-        rows.append((printable(values.name), role, values.kind, seen))
-    print_aligned(rows)
-    if problem.notes:
-        click.echo("\n" + "\n".join(problem.notes))
-    click.echo()
+            seen = counted(len(np.unique(table.roles[role].codes[: table.n_rows])), "group")
+        if n_empty:
+            seen += f"; {counted(n_empty, 'empty cell')}"
+        if place < _MOST_COLUMNS_LISTED or n_empty or (role, column.kind) != ("input", "number"):
+            rows.append((printable(column.name), role, column.kind, seen))
+        else:
+            n_unlisted += 1
+    print_aligned([*rows, (f"{n_unlisted} more", "input", "number", "")] if n_unlisted else rows)
+    click.echo("\n" + "\n".join(table.notes) + "\n" if table.notes else "")
 
 
-def printable(name: str) -> str:
-    """The name, with any line breaks and terminal control codes escaped."""
-    return name if name.isprintable() else repr(name)
+def columns_of(table: Table) -> list[tuple[str, Column, int]]:
+    """The role, the description and the number of empty cells of each column in use."""
+    roles = [("input", v) for v in table.inputs] + [("target", v) for v in table.targets]
+    own = slice(table.n_rows)
+    return [
+        (role, Column.of(values, own), int(np.isnan(values.codes[own]).sum()))
+        for role, values in [*roles, *table.roles.items()]
+    ]
+
+
+def links_and_bounds(model: TableModel) -> dict[str, dict[str, Any]]:
+    """By target, the link and the bounds in the table's units, if the estimator has them."""
+    if model.encoding.classes or not hasattr(model.estimator, "link_"):
+        return {}
+    stage = model.output_stage
+    ends = np.where(np.isfinite(stage.bounds), stage.bounds, None).T.tolist()  # type: ignore[call-overload]
+    return {
+        name: {"link": "log" if is_log else "identity", "bounds": own}
+        for name, is_log, own in zip(model.encoding.targets, stage.log_links, ends, strict=True)
+    }
+
+
+def print_links_and_bounds(model: TableModel) -> None:
+    """A line for each target."""
+    for name, chosen in links_and_bounds(model).items():
+        sides = zip(("at least", "at most"), chosen["bounds"], strict=True)
+        limits = " and ".join(f"{side} {end:.9g}" for side, end in sides if end is not None)
+        bounds = f"bounds: it is {limits}" if limits else "no bounds"
+        click.echo(f"{shown(name)} has the {chosen['link']} link, and {bounds}.")
+
+
+def print_warnings(notes: Iterable[str]) -> None:
+    """On standard error."""
+    for note in notes:
+        click.echo(f"Warning: {note}", err=True)
 
 
 def print_aligned(rows: Sequence[Sequence[str]]) -> None:

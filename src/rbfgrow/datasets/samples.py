@@ -16,13 +16,15 @@ class Samples:
     """Inputs `X` (rows, inputs) and targets `y` (rows,) or (rows, outputs), both float64.
 
     For classification, `y` holds class indices counted from 0. The rows of a user's table may also
-    have `weights`, and a `splitter` that every inner cross-validation on them must use.
+    have `weights`, and a `splitter` that every inner cross-validation on them must use, and
+    `target_params`: the `link` and `bounds` for any estimator that takes both.
     """
 
     X: np.ndarray
     y: np.ndarray
     weights: np.ndarray | None = None
     splitter: Splitter | None = None
+    target_params: dict | None = None
 
     def __post_init__(self) -> None:
         self.X = np.ascontiguousarray(self.X, dtype=np.float64)

@@ -19,6 +19,10 @@ def describe(program: Program, place: str = "{name}[{index}]", first: int = 0) -
             f"  {place.format(name='x', index=j)}  {quoted(column.name)}: {_coding(column)}"
         )
         lines += [f"          {i} = {quoted(text)}" for i, text in enumerate(column.categories)]
+    if markers := [*encoding.missing, *(f"{marker:.12g}" for marker in encoding.markers or ())]:
+        lines.append(
+            f"Pass NaN for an empty cell, which the table marks {', '.join(map(quoted, markers))}."
+        )
     lines += [
         "",
         "Scores, of which the largest gives the class:" if encoding.classes else "Outputs:",
@@ -36,12 +40,13 @@ def quoted(text: str) -> str:
 
 
 def _coding(column: Column) -> str:
+    gap = "an empty cell, as in training" if column.marks_gaps else f"read as {column.fill:.10g}"
     if column.kind == "category":
-        return f"a category's code; NaN or any other value is read as {column.fill:.0f}"
+        return f"a category's code; NaN or any other value is {gap}"
     text = "a duration or time of day, in days (06:00 is 0.25)" if column.unit else "a number"
     if column.kind == "date":
         is_time = _DAY_OF_OLD_TIMES <= column.low <= column.high < _DAY_OF_OLD_TIMES + 1
         text = f"{'a time on 1900-01-01' if is_time else 'a date'}, as days since 1970-01-01"
     if math.isfinite(column.high - column.low):
         text += f"; trained on {column.low:.10g} to {column.high:.10g}"
-    return text if math.isnan(column.fill) else f"{text}; NaN is read as {column.fill:.10g}"
+    return text if math.isnan(column.fill) else f"{text}; NaN is {gap}"

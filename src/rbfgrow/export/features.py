@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 from rbfgrow.tabular.encoding import Encoding
 
+# The `code` of a feature that is 1 where its column is empty or names no category, and else 0.
+GAP = -1
+
 
 class Feature(NamedTuple):
     """(value - offset) / scale, where the value is x[column] or, for a category, x[column] == code.
@@ -19,12 +22,14 @@ class Feature(NamedTuple):
     scale: float
 
 
-def feature_rules(encoding: Encoding) -> list[Feature]:
-    """The rules, in the order of the network's inputs."""
-    sources = [
-        (j, len(column.categories), code, column.fill)
-        for j, column in enumerate(encoding.inputs)
-        for code in (column.indicator_codes if column.kind == "category" else (0,))
-    ]
+def feature_rules(encoding: Encoding, *, with_gaps: bool = False) -> list[Feature]:
+    """The rules of the network's inputs in order, and `with_gaps` one more for each column."""
+    sources, gaps = [], []
+    for j, column in enumerate(encoding.inputs):
+        codes = column.indicator_codes if column.kind == "category" else (0,)
+        for code in (*codes, GAP) if column.marks_gaps else codes:
+            sources.append((j, len(column.categories), code, column.fill))
+        if with_gaps:
+            gaps.append(Feature(j, len(column.categories), GAP, column.fill, 0.0, 1.0))
     scaling = zip(encoding.feature_offset, encoding.feature_scale, strict=True)
-    return [Feature(*source, *pair) for source, pair in zip(sources, scaling, strict=True)]
+    return [Feature(*source, *pair) for source, pair in zip(sources, scaling, strict=True)] + gaps

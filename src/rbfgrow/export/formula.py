@@ -3,6 +3,7 @@
 import re
 
 from rbfgrow.export.description import quoted
+from rbfgrow.export.features import GAP
 from rbfgrow.export.layers import Layer
 from rbfgrow.export.program import Program
 
@@ -22,7 +23,9 @@ def formula(program: Program) -> list[str]:
     for j, rule in enumerate(program.features, start=1):
         column = encoding.inputs[rule.column]
         value = _named(column.name)
-        if rule.n_categories:
+        if rule.code == GAP:
+            value = f"({value} == '')"
+        elif rule.n_categories:
             value = f"({value} == {quoted(column.categories[rule.code])})"
         value = _shifted(value, rule.offset) + (
             "" if rule.scale == 1 else f" / {_number(rule.scale)}"

@@ -87,10 +87,10 @@ class Layer:
 
 
 class LayerStack:
-    """Builds a list of layers on top of `n_features` features."""
+    """Builds a list of layers on top of the network's `features` and any indicators of `gaps`."""
 
-    def __init__(self, n_features: int) -> None:
-        self.features = np.arange(n_features)
+    def __init__(self, n_features: int, n_gaps: int = 0) -> None:
+        self.features, self.gaps = np.arange(n_features), n_features + np.arange(n_gaps)
         self.layers: list[Layer] = []
 
     def add(
@@ -105,7 +105,8 @@ class LayerStack:
     ) -> Indices:
         """Append a layer, and return its units' positions. The arrays broadcast to one matrix."""
         sources, weights, centers = np.broadcast_arrays(np.atleast_2d(sources), weights, centers)
-        start, n_units = self.layers[-1].stop if self.layers else len(self.features), len(sources)
+        start = self.layers[-1].stop if self.layers else len(self.features) + len(self.gaps)
+        n_units = len(sources)
         if n_units:
             if any(layer.name == name for layer in self.layers):
                 name = f"{name}_at{start}"

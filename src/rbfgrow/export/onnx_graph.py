@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from rbfgrow.errors import InputError
 from rbfgrow.export.description import describe
+from rbfgrow.export.features import GAP
 from rbfgrow.export.layers import Layer
 from rbfgrow.export.program import Program
 from rbfgrow.files import atomic_path
@@ -115,16 +116,20 @@ def write_onnx(program: Program, path: Path, name: str, single: bool) -> None:
 def _add_features(g: _Graph, program: Program) -> str:
     column, n_categories, code, fill, offset, scale = zip(*program.features, strict=True)
     v = g("Gather", "x", g.constant(column, np.int64), axis=1)
-    v = g("Where", g("Equal", v, v), v, g.constant(fill))  # only NaN differs from itself
+    is_known = g("Equal", v, v)  # only NaN differs from itself
+    is_category = g.constant(n_categories, bool)
     if any(n_categories):
         in_range = g(
             "And", g("GreaterOrEqual", v, g.constant(0)), g("Less", v, g.constant(n_categories))
         )
         # Not Floor, which older runtimes have in single precision only.
         whole = g("Cast", g("Cast", v, to=g.onnx.TensorProto.INT64), to=g.real_type)
-        known = g("Where", g("And", in_range, g("Equal", whole, v)), v, g.constant(fill))
-        indicators = g("Cast", g("Equal", known, g.constant(code)), to=g.real_type)
-        v = g("Where", g.constant(n_categories, bool), indicators, v)
+        is_code = g("And", in_range, g("Equal", whole, v))
+        is_known = g("And", is_known, g("Or", is_code, g("Not", is_category)))
+    v = g("Where", is_known, v, g.constant(fill))
+    v = g("Where", is_category, g("Cast", g("Equal", v, g.constant(code)), to=g.real_type), v)
+    gaps = g("Cast", g("Not", is_known), to=g.real_type)
+    v = g("Where", g.constant(np.equal(code, GAP), bool), gaps, v)
     return g("Div", g("Sub", v, g.constant(offset)), g.constant(scale))
 
 

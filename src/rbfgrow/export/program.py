@@ -1,18 +1,17 @@
 """A whole model as features and layers, in the table's units. Every exporter reads this form."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
 from rbfgrow.arrays import Array, Indices
 from rbfgrow.errors import InputError
-from rbfgrow.export.features import Feature, feature_rules
+from rbfgrow.export.features import GAP, Feature, feature_rules
 from rbfgrow.export.layers import Layer, LayerStack, pairs
 from rbfgrow.export.network_layers import add_deviation, add_network
 from rbfgrow.networks.output_stage import OutputStage
-from rbfgrow.storage.outputs import output_stage_of
-from rbfgrow.storage.ranges import code_ranges
-from rbfgrow.storage.table_model import TableModel
+from rbfgrow.storage.table_model import TableModel, code_ranges
 from rbfgrow.tabular.encoding import Encoding
 
 RESULTS = ("y", "lower", "upper", "probabilities")
@@ -35,26 +34,36 @@ class Program:
 
 def program_of(model: TableModel, level: float | None = None) -> Program:
     """The model's network and output stage; with `level`, its interval too."""
-    encoding, stage = model.encoding, output_stage_of(model.estimator, model.encoding)
-    factors = None if level is None else stage.interval_factors(level)
-    stack = LayerStack(len(encoding.feature_scale))
+    encoding, stage = model.encoding, model.output_stage
+    spreads = None if level is None else model.gap_spreads_
+    rules, n_features = (
+        feature_rules(encoding, with_gaps=spreads is not None),
+        len(encoding.feature_scale),
+    )
+    stack = LayerStack(n_features, len(rules) - n_features)
     units, outputs = add_network(stack, model.network, _feature_box(model))
     linked, logs = outputs[stage.columns], stage.log_links
     linked[logs] = stack.each("means", linked[logs], steps=["exp"])
     y = _add_bounded(stack, "y", linked[:, None], stage.scales[:, None], stage.offsets, stage)
     if stage.has_probabilities:
         _add_softmax(stack, y)
-    if factors is not None:
-        errors = stage.error_models
+    if level is not None:
+        factors, errors = stage.interval_factors(level), stage.error_models
         deviation = np.hstack([add_deviation(stack, error, units, outputs) for error in errors])
         relative = pairs(deviation[logs], linked[logs])
         deviation[logs] = stack.add("absolute", relative, combination="product")
         factors = factors * stage.scales * np.hstack([error.scales for error in errors])
-        for name, factor in zip(("lower", "upper"), factors, strict=True):
-            weights = np.column_stack([np.ones(len(y)), factor])
-            _add_bounded(stack, name, pairs(y, deviation), weights, 0.0, stage)
+        sources, score = pairs(y, deviation), NormalDist().inv_cdf(0.5 + level / 2)
+        if spreads is not None:
+            total = stack.add("gaps", stack.gaps, spreads[:-1].T)
+            most = stack.each("most_gaps", total, 0.0, biases=spreads[-1])
+            spread = stack.add("gap_spread", pairs(total, most), combination="minimum")
+            sources = np.column_stack([sources, spread])
+        for name, factor, reach in zip(("lower", "upper"), factors, (-score, score), strict=True):
+            weights = np.column_stack(np.broadcast_arrays(1.0, factor, reach))
+            _add_bounded(stack, name, sources, weights[:, : sources.shape[1]], 0.0, stage)
 
-    program = Program(encoding, feature_rules(encoding), stack.layers, level)
+    program = Program(encoding, rules, stack.layers, level)
     if not np.isfinite(largest_constant(program)):
         raise InputError("The model has parameters that are NaN or infinite. Fit it again.")
     return program
@@ -107,5 +116,6 @@ def _feature_box(model: TableModel) -> Array:
     """(2, d): the lowest and highest value of each scaled feature in training."""
     encoding, ranges = model.encoding, code_ranges(model)
     rules = feature_rules(encoding)
-    box = np.transpose([(0, 1) if rule.n_categories else ranges[:, rule.column] for rule in rules])
+    ends = ((0, 1) if r.n_categories or r.code == GAP else ranges[:, r.column] for r in rules)
+    box = np.transpose(list(ends))
     return (box - encoding.feature_offset) / encoding.feature_scale

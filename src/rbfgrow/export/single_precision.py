@@ -6,8 +6,7 @@ import numpy as np
 
 from rbfgrow.errors import InputError
 from rbfgrow.export.program import Program, largest_constant
-from rbfgrow.storage.ranges import sample_codes
-from rbfgrow.storage.table_model import TableModel
+from rbfgrow.storage.table_model import TableModel, sample_codes
 
 # The largest RMS rounding error, as a share of the predictions' standard deviation.
 TOLERANCE = 1e-3
@@ -16,9 +15,9 @@ N_PROBES = 64
 
 def check_single_precision(model: TableModel, program: Program) -> None:
     """Large weights that cancel, or inputs far from zero, can need more than seven digits."""
-    cure = "Export it in double precision, without --float."
+    fix = "Export it in double precision, without --float."
     if largest_constant(program) > float(np.finfo(np.float32).max):
-        raise InputError(f"The model has numbers beyond the range of single precision. {cure}")
+        raise InputError(f"The model has numbers beyond the range of single precision. {fix}")
     codes = sample_codes(model, N_PROBES)
     with np.errstate(all="ignore"):
         exact, rough = (_predict(program, codes, dtype) for dtype in (np.float64, np.float32))
@@ -27,13 +26,14 @@ def check_single_precision(model: TableModel, program: Program) -> None:
     if not (errors[varies] <= TOLERANCE).all():
         warnings.warn(
             f"Single precision changes this model's predictions by about {errors[varies].max():.1%}"
-            f" of their spread. {cure}",
+            f" of their spread. {fix}",
             stacklevel=3,
         )
 
 
 def _predict(program: Program, codes: np.ndarray, dtype: type) -> np.ndarray:
     signal: np.ndarray = program.encoding.features(codes.astype(dtype).astype(float)).astype(dtype)
+    signal = np.pad(signal, [(0, 0), (0, len(program.features) - signal.shape[1])])  # no gaps
     for layer in program.layers:
         signal = np.hstack([signal, layer.apply(signal)])
     y = program.results["y"]

@@ -18,6 +18,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from rbfgrow.errors import InputError
+from rbfgrow.export.features import GAP
 from rbfgrow.export.program import Program
 from rbfgrow.export.source_files import MARK, not_ours
 from rbfgrow.files import atomic_path
@@ -102,7 +103,7 @@ class _Book:
         sheet, encoding = self.front, self.program.encoding
         _write_text(sheet["A1"], f"Model of {', '.join(encoding.targets)}")
         sheet["A1"].font = Font("Calibri", 14, bold=True)
-        sheet["A2"] = "Type into the shaded cells. An empty one counts as the typical value."
+        sheet["A2"] = "Type into the shaded cells. Leave one empty if its value is unknown."
         _write_heading(sheet, _FIRST_INPUT_ROW - 1, "input", "value", "trained from", "to", "check")
         for letter, width in zip("ABCDE", (28, 20, 18, 18, 26), strict=True):
             sheet.column_dimensions[letter].width = width
@@ -162,7 +163,11 @@ class _Book:
         _write_heading(self.links, 1, "layer", "term", "centre", "weight")
         for row, rule in enumerate(self.program.features, start=2):
             value = codes[rule.column]
-            value = f"IF({value}={rule.code},1,0)" if rule.n_categories else value
+            if rule.code == GAP:
+                check = f"Model!$E${_FIRST_INPUT_ROW + rule.column}"
+                value = f'IF(OR({check}="empty",{check}="unknown category"),1,0)'
+            elif rule.n_categories:
+                value = f"IF({value}={rule.code},1,0)"
             self.units.append(["input", f"=({value}-C{row})/D{row}", rule.offset, rule.scale])
         last = 1
         for layer in self.program.layers:

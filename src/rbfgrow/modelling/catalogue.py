@@ -1,18 +1,23 @@
-"""The algorithm catalogue, as `fit` and `compare` apply it to a user's table."""
+"""The algorithm catalogue, and the options that choose and adjust an entry for a user's table."""
 
 import difflib
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
+from inspect import signature
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
 import yaml
 
-from rbfgrow.errors import InputError, Setting
+from rbfgrow.errors import Fix, InputError, Option
 from rbfgrow.files import workflow_root
+from rbfgrow.recipes.recipe import Recipe, recipe_from_entry
 from rbfgrow.storage.classes import is_listed_path
+from rbfgrow.tabular.options import TableOptions
 from rbfgrow.tabular.wording import shown
 
 Entry = dict[str, Any]
@@ -20,6 +25,41 @@ Entry = dict[str, Any]
 # The papers' learners take inputs as given, and their defaults assume these ranges.
 _PAPERS_SCALING = {"inputs": [-1, 1], "target": [0, 1]}
 _EVERY_SIZE_UP_TO = 20
+DEFAULTS = {"regression": "CompactRBF", "classification": "CompactRBF-classifier"}
+
+
+@dataclass(frozen=True)
+class FitOptions(TableOptions):
+    """All the options of `fit`, but for the files that it writes."""
+
+    algorithm: Any = None
+    units: int | None = None
+    max_units: int | None = None
+    param: Any = None
+    loss: str | None = None
+    class_weight: Any = None
+    folds: int | None = None
+    seed: int = 0
+    n_jobs: int = -1
+
+    CHOICES: ClassVar = TableOptions.CHOICES | {"loss": ("squared_error", "robust")}
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for key, least in {"folds": 2, "units": 1, "max_units": 1, "seed": 0, "n_jobs": -1}.items():
+            value = getattr(self, key)
+            if value is not None and not (isinstance(value, int | np.integer) and value >= least):
+                raise InputError(f"{key} must be a whole number from {least} up; got {value!r}.")
+        if not isinstance(self.algorithm, str | None):
+            raise InputError("algorithm must be a name, such as 'ErrCor'. Parameters go in param.")
+
+
+class Choice(NamedTuple):
+    """A recipe, the name that messages give it, and whether a model file can hold its result."""
+
+    name: str
+    recipe: Recipe
+    can_be_saved: bool
 
 
 @cache
@@ -54,7 +94,7 @@ def find_entry(asked: str, catalogue: Mapping[str, Entry] | None = None) -> tupl
         close = difflib.get_close_matches(_key(asked), names, n=1)
         hint = f" Did you mean {names[close[0]]}?" if close else ""
         raise InputError(
-            Setting("algorithm"),
+            Option("algorithm"),
             f" {shown(asked)} is unknown.{hint} The names are {', '.join(catalogue)}.",
         )
     return found, dict(catalogue[found])
@@ -87,6 +127,11 @@ def class_name(entry: Mapping[str, Any]) -> str:
     return entry["estimator"].rpartition(".")[2]
 
 
+def cannot_be_saved(name: str) -> str:
+    """The message for another library's estimator, which a model file cannot hold."""
+    return f"{name} cannot be saved or exported: a model file holds only rbfgrow's own networks."
+
+
 def _key(name: str) -> str:
     return re.sub(r"[-_ ]", "", name.casefold())
 
@@ -98,3 +143,118 @@ def _sizes_up_to(most: int) -> list[int]:
         step = 1 if sizes[-1] < _EVERY_SIZE_UP_TO else sizes[-1] // 10
         sizes.append(min(sizes[-1] + step, most))
     return sizes
+
+
+def choose_recipe(options: FitOptions, task: str) -> Choice:
+    """The recipe of the algorithm, with its size and parameters as the options say."""
+    name, entry = find_entry(options.algorithm or _default(options, task))
+    if can_be_saved(entry) and not entry.get("rescale"):
+        name = class_name(entry)
+    known = _parameters(name, entry)
+    asked = _named_options(name, known, options, task) | _params(name, known, options.param)
+    entry = _with_size(name, entry, known, options, asked)
+    entry["params"] = entry.get("params", {}) | asked
+    entry["tune"] = {
+        key: values for key, values in entry.get("tune", {}).items() if key not in asked
+    }
+    return Choice(name, recipe_from_entry(name, entry), can_be_saved(entry))
+
+
+def _default(options: FitOptions, task: str) -> str:
+    """The default algorithm for the task.
+
+    If `param` has a key that only the regressor takes, labels are fitted by it, by least squares.
+    """
+    keys = {key for _, key, _ in _pairs(options.param)}
+    usual, regressor = (set(_parameters(*find_entry(DEFAULTS[t]))) for t in (task, "regression"))
+    return DEFAULTS["regression" if keys & (regressor - usual) else task]
+
+
+def _parameters(name: str, entry: Entry) -> list[str]:
+    try:
+        return list(signature(resolve_name(entry["estimator"])).parameters)
+    except ImportError as error:
+        raise InputError(
+            f"{name} needs {error.name}, which is not installed. Install it."
+        ) from None
+
+
+def _with_size(
+    name: str, entry: Entry, known: list[str], options: FitOptions, params: dict[str, Any]
+) -> Entry:
+    """The entry with its size fixed or capped. A size that `params` holds is taken out of it."""
+    units, most, key = options.units, options.max_units, entry.get("size")
+    if units and most:
+        both = Option("units"), " fixes the size and ", Option("max_units")
+        raise InputError(*both, " caps it. Give only one.")
+    if (units and not key) or (most and "max_units" not in known):
+        given, other = ("units", "max_units") if units else ("max_units", "units")
+        takes_other = "max_units" in known if units else key
+        fix = ("Use ", Option(other), ".") if takes_other else ("Leave it out.",)
+        raise InputError(f"{name} takes no ", Option(given), ". ", *fix)
+    if key == "max_units":
+        most = params.pop(key, most)
+        if most is not None and not (isinstance(most, int | np.integer) and most > 0):
+            raise InputError(f"max_units must be a whole number from 1 up; got {most!r}.")
+    elif most:
+        params.setdefault("max_units", most)
+    entry = table_entry(entry, most)
+    if units:
+        entry.pop("choose_size", None)
+        params.setdefault(str(key), units)
+    elif most and "choose_size" in entry:
+        entry["choose_size"] = [*(size for size in entry["choose_size"] if size < most), most]
+    return entry
+
+
+def _named_options(name: str, known: list[str], options: FitOptions, task: str) -> dict[str, Any]:
+    """The options that are the estimator's parameters of the same name."""
+    params = options.target_params()
+    if options.loss == "robust":
+        params["loss"] = options.loss
+    if options.class_weight is not None:
+        params["class_weight"] = options.class_weight
+    for key in params:
+        its_task = "classification" if key == "class_weight" else "regression"
+        if task != its_task:
+            raise InputError(Option(key), f" is for {its_task}, and this is {task}. Leave it out.")
+        if key not in known:
+            fix = Fix("algorithm", DEFAULTS[task], "Leave it out, or")
+            raise InputError(f"{name} takes no ", Option(key), ".", fix)
+    return params
+
+
+def _pairs(given: Any) -> list[tuple[str, str, Any]]:
+    """The text, key and value of each parameter in a mapping, or in texts KEY=VALUE."""
+    if isinstance(given, Mapping):
+        return [(str(key), str(key), value) for key, value in given.items()]
+    return [_parsed(text) for text in ([given] if isinstance(given, str) else given or ())]
+
+
+def _params(name: str, known: list[str], given: Any) -> dict[str, Any]:
+    pairs = _pairs(given)
+    for text, key, _ in pairs:
+        if key not in known and "__" not in key:
+            raise InputError(
+                Option("param"),
+                f" {shown(text)} must be KEY=VALUE, with a parameter of {name}: ",
+                f"{', '.join(known)}.",
+            )
+    return {key: value for _, key, value in pairs}
+
+
+def _parsed(pair: str) -> tuple[str, str, Any]:
+    """The text, its key, and its value: a number, true, false, none, a list, or else text."""
+    key, equals, text = (part.strip() for part in pair.partition("="))
+    key = key if equals else ""
+    for convert in (int, float):  # YAML would read 1e-4 as text
+        try:
+            return pair, key, convert(text)
+        except ValueError:
+            continue
+    try:
+        return pair, key, None if text.lower() == "none" else yaml.safe_load(text)
+    except yaml.YAMLError:
+        raise InputError(
+            Option("param"), f" has the value {shown(text)}, which cannot be read."
+        ) from None

@@ -5,11 +5,11 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from rbfgrow.datasets.user_table import TABLE_NAME, UserTable
-from rbfgrow.modelling.catalogue import Entry, table_entry
-from rbfgrow.modelling.choices import DEFAULTS
+from rbfgrow.modelling.catalogue import DEFAULTS, Entry, table_entry
 from rbfgrow.modelling.held_out import N_FOLDS
-from rbfgrow.tabular.options import ReadOptions
+from rbfgrow.recipes.table_rows import TABLE_NAME, draw_table
+from rbfgrow.tabular.options import TableOptions
+from rbfgrow.tabular.table import Table
 
 STUDY_NAME = "comparison"
 # A kernel machine's time grows faster than the square of the rows, and tuning fits it often.
@@ -21,11 +21,10 @@ _BASELINES = {
     "regression": ("Mean", "Linear", "SVR-tuned", "Boosting"),
     "classification": ("Majority", "Logistic", "SVC-tuned", "Boosting-classifier"),
 }
-_COLUMN_KEYS = ("target", "drop", "categorical", "task", "group", "time", "weight")
 _SEEDS, _TRAIN = 10, 0.75
 
 
-def default_algorithms(table: UserTable) -> list[str]:
+def default_algorithms(table: Table) -> list[str]:
     """Our learners and the usual baselines, but no kernel machine on a large table."""
     names = [DEFAULTS[table.task], *_PAPERS, *_BASELINES[table.task]]
     if table.n_rows > MOST_ROWS_FOR_KERNELS:
@@ -34,23 +33,23 @@ def default_algorithms(table: UserTable) -> list[str]:
 
 
 def comparison_config(
-    path: Path, table: UserTable, entries: Mapping[str, Entry], settings: Mapping[str, Any]
+    path: Path, table: Table, entries: Mapping[str, Entry], flags: Mapping[str, Any]
 ) -> dict[str, Any]:
     """A config whose recipes are those that `rbfgrow fit` makes of the same names."""
-    keys = [*_COLUMN_KEYS, *(field.name for field in fields(ReadOptions))]
+    keys = [field.name for field in fields(TableOptions)]
     dataset = {"table": str(path.absolute()), "label": path.stem} | {
         key: list(value) if isinstance(value, tuple) else value
         for key in keys
-        if (value := settings[key]) not in (None, ())
+        if (value := flags.get(key)) not in (None, ())
     }
-    if settings["test"] is not None:
-        dataset["test"] = str(settings["test"].absolute())
+    if flags["test"] is not None:
+        dataset["test"] = str(flags["test"].absolute())
     study = {
         "name": STUDY_NAME,
-        "title": f"Models of {', '.join(settings['target'])} in {path.name}",
+        "title": f"Models of {', '.join(flags['target'])} in {path.name}",
         "datasets": [TABLE_NAME],
         "algorithms": list(entries),
-        **_splits(table, settings["folds"], settings["seeds"]),
+        **_splits(table, flags["folds"], flags["seeds"]),
     }
     additions = {
         name: added
@@ -61,13 +60,13 @@ def comparison_config(
     return config | {"algorithms": additions} if additions else config
 
 
-def _splits(table: UserTable, folds: int | None, seeds: int | None) -> dict[str, Any]:
+def _splits(table: Table, folds: int | None, seeds: int | None) -> dict[str, Any]:
     """The study's split keys. A test table or a split by time is fixed, so one seed is enough."""
-    is_fixed = table.n_test or table.problem.time is not None
-    if table.problem.time is not None and not table.n_test:
+    is_fixed = table.n_test or table.time is not None
+    if table.time is not None and not table.n_test:
         folds = folds or N_FOLDS
     # There may be fewer groups or times than folds.
-    n_parts = len(table.draw(TABLE_NAME, 0, _TRAIN, folds).parts)
+    n_parts = len(draw_table(table, TABLE_NAME, 0, _TRAIN, folds).parts)
     if n_parts > 1:
         return {"seeds": seeds or 1, "folds": n_parts}
     seeds = seeds or (1 if is_fixed else _SEEDS)

@@ -1,23 +1,27 @@
-"""What a model has learnt, from its file alone: which inputs matter, and how."""
+"""How a model's answers depend on each input: importances, effects, and the cost of a gap."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
 from rbfgrow.arrays import Array
-from rbfgrow.modelling.inputs import importances
-from rbfgrow.storage.ranges import code_ranges, sample_codes
-from rbfgrow.storage.table_model import TableModel
+from rbfgrow.storage.table_model import TableModel, code_ranges, sample_codes
+from rbfgrow.tabular.encoding import Encoding
 
-_SAMPLED_ROWS = 2_000
-_POINTS_OF_A_CURVE = 200
+_MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 2_000, 20, 20_000_000
+_ROWS_AVERAGED, _POINTS_OF_A_CURVE = 200, 50
+# With this many empty cells in training, those rows show what an empty cell costs.
+_ENOUGH_GAPS = 10
+# What a gap adds to the 90% interval covers this share of the changes that it hides.
+_COVERED = 0.95
 
 
 class Effect(NamedTuple):
-    """The answers as one input runs over its range, and the others stay at a typical value.
+    """Partial dependence: the answers as one input runs over its range, averaged over the others.
 
     `codes` is (n,). `answers` is (n, m): the targets, or the classes' probabilities or scores.
-    `bounds` is (n, 2, m), or None for a model without error bars.
+    `bounds` is (n, 2, m), a typical row's interval around them, or None without error bars.
     """
 
     codes: Array
@@ -25,31 +29,114 @@ class Effect(NamedTuple):
     bounds: Array | None
 
 
-def ranked_inputs(model: TableModel) -> tuple[dict[int, float], list[int]]:
-    """The importances of the inputs in use, by position and largest first, and the ignored ones.
+def input_summaries(encoding: Encoding, codes: Array) -> dict[str, dict[str, Any]]:
+    """What a model file keeps of its inputs, in a size that does not grow with the rows."""
+    summaries = {}
+    for column, values in zip(encoding.inputs, codes.T, strict=True):
+        filled = values[~np.isnan(values)]
+        summary: dict[str, Any] = {"empty": 1 - len(filled) / len(values)}
+        filled = filled if len(filled) else np.array([column.fill])
+        if column.kind == "category":
+            counts = np.bincount(filled.astype(int), minlength=len(column.categories))
+            summary["shares"] = (counts / len(filled)).tolist()
+        else:
+            summary["quantiles"] = np.quantile(filled, np.linspace(0, 1, 11)).tolist()
+        summaries[column.name] = summary
+    return summaries
+
+
+def importances(model: TableModel, codes: Array) -> dict[str, dict[str, float]]:
+    """Permutation importance: by target, each input's share of the squared change when shuffled.
+
+    The rows of `codes` come in random order. For independent inputs the shares are Sobol's total
+    indices, scaled to sum to 1. They are all 0 for a constant model.
+    """
+    encoding, features = model.encoding, _some_features(model, codes)
+    with np.errstate(all="ignore"):
+        unshuffled = _answers(model, features)
+        spread = 1.0 if encoding.classes else np.ptp(unshuffled, axis=0)  # Squares may overflow.
+        moved = (
+            _answers(model, features, b, np.roll(features[:, b], 1, 0)) for b in encoding.blocks
+        )
+        changes = np.array([np.sum(((own - unshuffled) / spread) ** 2, axis=0) for own in moved])
+        changes = changes.sum(axis=1, keepdims=True) if encoding.classes else changes
+        shares = np.nan_to_num(changes / changes.sum(axis=0)).T.tolist()
+    names = [column.name for column in encoding.inputs]
+    by_target = zip(encoding.targets, shares, strict=True)
+    return {target: dict(zip(names, own, strict=True)) for target, own in by_target}
+
+
+def gap_spreads(model: TableModel, codes: Array, Y: Array) -> Array:
+    """`TableModel.gap_spreads_`, from training rows in random order and their targets."""
+    encoding, features = model.encoding, _some_features(model, codes)
+    empty = encoding.features(np.full((1, len(encoding.inputs)), np.nan))
+    full, reaches = _answers(model, features), []
+    for j, (column, block) in enumerate(zip(encoding.inputs, encoding.blocks, strict=True)):
+        blind, gaps = _answers(model, features, block, empty[:, block]), np.isnan(codes[:, j])
+        if k := len(column.categories):
+            # An unseen category is one more draw from where the known ones came from.
+            levels = column.features(np.arange(k, dtype=float)) - encoding.feature_offset[block]
+            levels = levels / encoding.feature_scale[block]
+            shifts = np.array([_answers(model, features, block, own) - blind for own in levels])
+            spread = shifts.std(axis=0) * np.sqrt((k + 1) / max(k - 1, 1))
+            reach = np.abs(shifts.mean(axis=0)) + stdtrit(max(k - 1, 2), _COVERED) * spread
+            changes = np.maximum(reach, np.abs(shifts).max(axis=0))
+        elif np.isfinite(Y[gaps]).sum(axis=0).min() >= _ENOUGH_GAPS:
+            changes = model.predict_codes(codes[gaps][:_MOST_ROWS]) - Y[gaps][:_MOST_ROWS]
+        else:
+            changes = blind - full
+        reaches.append(changes)
+    reaches.append(_answers(model, empty) - full)
+    spreads = np.nan_to_num([np.nanquantile(np.abs(own), _COVERED, axis=0) for own in reaches])
+    # All inputs together hide no more than the whole variation, unless a category is new.
+    spreads[-1] = spreads.max(axis=0)
+    return spreads / ndtri(0.95)
+
+
+def ranked_inputs(model: TableModel) -> dict[str, dict[int, float]]:
+    """By target, the importances of the inputs in use, by position and largest first.
 
     An input is ignored if its share is below 0.1%, and below 1% of the unexplained variance.
     """
-    by_name = model.importances or importances(model, sample_codes(model, _SAMPLED_ROWS))
-    shares = [by_name[column.name] for column in model.encoding.inputs]
-    unexplained = [1 - scores["r2"] for scores in model.held_out.values() if scores.get("r2")]
-    negligible = np.clip(0.01 * min(unexplained, default=0.01), 1e-9, 1e-3)
-    order = sorted(range(len(shares)), key=lambda j: -shares[j])
-    used = {j: shares[j] for j in order if shares[j] >= negligible}
-    return used, sorted(set(order) - set(used))
+    by_target, ranked = (
+        model.importances_ or importances(model, sample_codes(model, _MOST_ROWS)),
+        {},
+    )
+    for target, by_name in by_target.items():
+        unexplained = 1 - model.held_out.get(target, {}).get("r2", 0.99)
+        negligible = np.clip(0.01 * unexplained, 1e-9, 1e-3)
+        shares = sorted(enumerate(by_name.values()), key=lambda pair: -pair[1])
+        ranked[target] = {j: share for j, share in shares if share >= negligible}
+    return ranked
 
 
 def effect_of(model: TableModel, position: int, level: float) -> Effect:
     """The effect of the input at `position`, with intervals at `level`."""
-    inputs, stage, (low, high) = model.encoding.inputs, model.output_stage, code_ranges(model)
-    if inputs[position].kind == "category":
-        along = np.arange(len(inputs[position].categories), dtype=float)
-    else:
-        along = np.linspace(low[position], high[position], _POINTS_OF_A_CURVE)
-    fills = np.array([column.fill for column in inputs])
-    codes = np.tile(np.where(np.isnan(fills), (low + high) / 2, fills), (len(along), 1))
-    codes[:, position] = along
+    stage, categories = model.output_stage, model.encoding.inputs[position].categories
+    low, high = code_ranges(model)[:, position]
+    along = np.linspace(low, high, len(categories) or _POINTS_OF_A_CURVE)
+    codes = np.tile(sample_codes(model, _ROWS_AVERAGED), (len(along), 1))
+    codes[:, position] = np.repeat(along, _ROWS_AVERAGED)
     outputs = model.outputs(model.encoding.features(codes))
     answers = stage.probabilities(outputs) if stage.has_probabilities else stage.values(outputs)
-    bounds = model.predict_interval_codes(codes, level) if stage.error_models else None
-    return Effect(along, answers, bounds)
+    means = answers.reshape(len(along), _ROWS_AVERAGED, -1).mean(axis=1)
+    if not stage.error_models:
+        return Effect(along, means, None)
+    reaches = model.predict_interval_codes(codes, level) - answers[:, None]
+    typical = np.median(reaches.reshape(len(along), _ROWS_AVERAGED, 2, -1), axis=1)
+    return Effect(along, means, np.clip(means[:, None] + typical, *stage.bounds))
+
+
+def _some_features(model: TableModel, codes: Array) -> Array:
+    n_rows = _MOST_CELLS // len(model.encoding.feature_scale) ** 2
+    return model.encoding.features(codes[: np.clip(n_rows, _LEAST_ROWS, _MOST_ROWS)])
+
+
+def _answers(
+    model: TableModel, features: Array, block: slice = slice(0), values: Array | float = 0.0
+) -> Array:
+    """The targets or the classes' scores, with one input's features replaced."""
+    features = features.copy()
+    features[:, block] = values
+    outputs = model.outputs(features)
+    return outputs if model.encoding.classes else model.output_stage.values(outputs)

@@ -1,91 +1,178 @@
-"""A recipe fitted to some rows of a user's table."""
+"""Fitting a recipe to a table, and estimating its error on held-out rows."""
 
+import sys
+import warnings
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from inspect import signature
+from os import PathLike
+from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 from sklearn import config_context
 
 from rbfgrow.datasets.scaling import Scaling
-from rbfgrow.datasets.user_table import UserTable
-from rbfgrow.errors import InputError
-from rbfgrow.modelling.choices import Choice
+from rbfgrow.datasets.splits import learner_seed, shuffled_rows
+from rbfgrow.errors import Fix, InputError, Message, Option
+from rbfgrow.modelling.catalogue import (
+    DEFAULTS,
+    Choice,
+    FitOptions,
+    cannot_be_saved,
+    choose_recipe,
+    find_entry,
+)
+from rbfgrow.modelling.diagnostics import errors_follow_row_order, notes_on_rows
+from rbfgrow.modelling.estimators import File, as_estimator
+from rbfgrow.modelling.explanation import gap_spreads, importances, input_summaries
+from rbfgrow.modelling.files import check_model_path, check_picture_path
+from rbfgrow.modelling.held_out import LINEAR, MODEL, N_FOLDS, HeldOut
+from rbfgrow.modelling.parallel import run_jobs
 from rbfgrow.recipes.fitted import FittedRecipe
 from rbfgrow.recipes.fitting import Fitter
 from rbfgrow.recipes.predictions import Predictions
+from rbfgrow.recipes.table_rows import TABLE_NAME, TableDraw, draw_table, samples_of
+from rbfgrow.storage.model_file import save
 from rbfgrow.storage.table_model import TableModel
-from rbfgrow.tabular.encoding import Column, Encoding
-from rbfgrow.tabular.training import features_of, learn_encoding
+from rbfgrow.tabular.encoding import Column, Values
+from rbfgrow.tabular.reading import read_table
+from rbfgrow.tabular.table import Table
+from rbfgrow.tabular.wording import shown
+
+# With fewer rows or groups than this, one hold-out is too noisy, so all folds are used.
+_ENOUGH_FOR_ONE_FOLD = 250
+_BLOCKS_OF_NEIGHBOURS = 20
+_BASELINES = {
+    "regression": {LINEAR: "Linear", "mean": "Mean"},
+    "classification": {LINEAR: "Logistic", "commonest class": "Majority"},
+}
 
 
 @dataclass(frozen=True, eq=False)
-class RowsFit:
-    """A fitted recipe, the rows that it saw, and the unscaled encoding learnt from them."""
+class TableFit:
+    """A model, the `rows` that it was fitted to, and for the final one its `HeldOut` and notes."""
 
-    table: UserTable
-    rows: np.ndarray
-    encoding: Encoding
+    model: TableModel
     fitted: FittedRecipe
-
-    def predict(self, rows: np.ndarray) -> np.ndarray:
-        """Values (n, targets), or class indices (n, 1), for rows of the table."""
-        features = features_of(self.table.problem, self.encoding, rows)
-        with np.errstate(all="ignore"):
-            return self.fitted.predict(features).reshape(len(rows), -1)
-
-    def predictions(self, rows: np.ndarray) -> Predictions:
-        """The same with intervals or probabilities, as a trial of a study stores them."""
-        with np.errstate(all="ignore"):
-            return self.fitted.predictions(features_of(self.table.problem, self.encoding, rows))
+    rows: np.ndarray
+    held_out: Any = None
+    notes: tuple[str, ...] = ()
 
     @property
     def distrusted_rows(self) -> np.ndarray:
         """The table's rows that the estimator left out as outliers, if it screens for them."""
         return np.sort(self.rows[getattr(self.fitted.estimator, "distrusted_rows_", [])])
 
-    @property
-    def trusted_rows(self) -> np.ndarray:
-        """The training rows that are not distrusted, in random order."""
-        return self.rows[~np.isin(self.rows, self.distrusted_rows)]
+    def predictions(self, table: Table, rows: np.ndarray) -> Predictions:
+        """Values (n, targets) with intervals or probabilities, for rows of the table."""
+        with np.errstate(all="ignore"):
+            codes = table.codes(self.model.encoding, rows)
+            y_pred = self.fitted.predictions(table.encoding(self.rows).features(codes))
+            if self.model.gap_spreads_ is not None:
+                lower, upper = self.model.predict_interval_codes(codes).swapaxes(0, 1)
+                y_pred = replace(y_pred, lower=lower, upper=upper)
+        arrays = y_pred.arrays()
+        for name in arrays.keys() - {"probabilities", "class_scores"}:
+            arrays[name] = arrays[name].reshape(len(rows), -1)
+        return Predictions(**arrays)
 
-    def model(self) -> TableModel:
-        """The estimator, with the recipe's scalings folded into the encoding."""
-        encoding = self.encoding
-        feature_offset, feature_scale = _affine(self.fitted.inputs, len(encoding.feature_scale))
-        target_offset, target_scale = _affine(self.fitted.target, len(encoding.target_scale))
-        # A rare class may be absent from these rows.
-        seen = self.fitted.estimator.classes_ if encoding.classes else ()
-        scaled = replace(
-            encoding,
-            inputs=tuple(map(self._with_trusted_range, encoding.inputs)),
-            classes=tuple(encoding.classes[k] for k in seen),
-            feature_offset=feature_offset,
-            feature_scale=feature_scale,
-            target_offset=target_offset,
-            target_scale=target_scale,
+
+def fit_and_save(
+    source: Any,
+    options: FitOptions,
+    output: File,
+    plot: File,
+    show_table: Callable[[Table], None] | None = None,
+) -> tuple[Table, Choice, TableFit]:
+    """All that `rbfgrow fit` and `fit_table` do. The command line gives `show_table`."""
+    sources = [Path(file) for file in (source, options.test) if isinstance(file, str | PathLike)]
+    if output is not None:
+        check_model_path(Path(output), *sources)
+    if plot is not None:
+        check_picture_path(Path(plot), Option("plot"), *sources)
+    if options.algorithm:
+        find_entry(options.algorithm)  # Refuse a misspelt name before reading a large table.
+    table = read_table(source, options)
+    choice = choose_recipe(options, table.task)
+    if output is not None and not choice.can_be_saved:
+        raise InputError(cannot_be_saved(choice.name), " Leave out ", Option("output"), ".")
+    if show_table:
+        show_table(table)
+    fit = fit_model(table, choice, options, evaluate=True, is_command=show_table is not None)
+    fit = replace(fit, model=as_estimator(fit.model, options))
+    if output is not None:
+        save(fit.model, output)
+    if plot is not None:
+        from rbfgrow.modelling.plots import write_fit  # Matplotlib is slow to import.
+
+        write_fit(
+            Path(plot),
+            choice.name,
+            fit.model,
+            fit.fitted,
+            fit.held_out.by_target(fit.distrusted_rows),
         )
-        return TableModel(scaled, self.fitted.estimator)
+    return table, choice, fit
 
-    def _with_trusted_range(self, column: Column) -> Column:
-        """The column with the trusted rows' range, so that an outlier hides no extrapolation."""
-        if column.kind == "category" or not len(self.distrusted_rows):
-            return column
-        values = next(v for v in self.table.problem.inputs if v.name == column.name)
-        codes = np.nan_to_num(values.codes[self.trusted_rows], nan=column.fill)
-        return replace(column, low=float(codes.min()), high=float(codes.max()))
+
+def fit_model(
+    table: Table, choice: Choice, options: FitOptions, *, evaluate: bool, is_command: bool = False
+) -> TableFit:
+    """Fit to all rows, and to `evaluate` also to each fold's. A test table needs just one fit."""
+    if np.isnan(table.Y).any() and choice.name != DEFAULTS["regression"]:
+        raise InputError(
+            f"{choice.name} needs every target in every row. Fit one target at a time.",
+            Fix("algorithm", DEFAULTS["regression"], "To fit them together,"),
+        )
+    every = shuffled_rows(TABLE_NAME, table.n_rows, options.seed)
+    fit = partial(fit_rows, table, choice, seed=learner_seed(TABLE_NAME, options.seed))
+
+    def fit_each(*row_sets: np.ndarray) -> list[TableFit]:
+        verbose = is_command and sys.stderr.isatty()
+        jobs = [partial(fit, rows, verbose=verbose and rows is every) for rows in row_sets]
+        n_jobs = 1 if _is_quick(table, choice) else options.n_jobs
+        return run_jobs(jobs, n_jobs, may_fork=is_command)
+
+    if not evaluate:
+        return _described(table, choice, fit(every))
+    draw = _draw(table, options)
+    # A later fold in time has more rows, and the longest fits must start first.
+    trained = [] if table.n_test else [rows for rows, _ in reversed(draw.parts)]
+    final, *folds = fit_each(every, *trained)
+    final, judged = _described(table, choice, final), table
+    is_open = options.split != "random" and not (table.n_test or table.group or table.time)
+    if is_open and errors_follow_row_order(table, final.model):
+        judged = _in_blocks(table)
+        draw = _draw(judged, options, one_fold=table.n_rows >= _ENOUGH_FOR_ONE_FOLD)
+        folds = fit_each(*(rows for rows, _ in reversed(draw.parts)))
+        note = Message(
+            "The errors of neighbouring rows are alike, as in batches or a drift, so blocks of "
+            "rows were held out. If a column shows why, name it with ",
+            *(Option("group"), " or ", Option("time"), "."),
+            Fix("split", "random", "If new rows will lie among these,"),
+        )
+        final = replace(final, notes=(*final.notes, note))
+    return _with_figures(judged, final, _held_out(judged, draw, folds[::-1] or [final]), draw.words)
 
 
 def fit_rows(
-    table: UserTable, choice: Choice, rows: np.ndarray, seed: int, *, verbose: bool = False
-) -> RowsFit:
+    table: Table, choice: Choice, rows: np.ndarray, *, seed: int, verbose: bool = False
+) -> TableFit:
     """Encode, scale, search and fit, all from `rows` alone. `verbose` shows a network grow."""
     (params,) = choice.recipe.variants.values()
-    option = signature(resolve_name(choice.recipe.estimator)).parameters.get("verbose")
-    watched = verbose and choice.can_be_saved and option is not None and "verbose" not in params
-    encoding = learn_encoding(table.problem, rows)
-    fits = Fitter(choice.recipe, seed, table.n_classes).fits(
-        params | {"verbose": True} if watched else params, table.samples(encoding, rows)
+    if isinstance(by_label := params.get("class_weight"), Mapping) and table.labels is not None:
+        if unknown := by_label.keys() - set(table.labels):
+            raise InputError(f"class_weight names {unknown}, but the labels are {table.labels}.")
+        present = np.unique(table.Y[rows]).astype(int).tolist()  # The estimator sees indices.
+        params = params | {"class_weight": {k: by_label.get(table.labels[k], 1) for k in present}}
+    watched = verbose and choice.can_be_saved and "verbose" in _parameters(choice) - params.keys()
+    encoding = table.encoding(rows)
+    fits = Fitter(choice.recipe, seed, len(table.classes)).fits(
+        params | {"verbose": True} if watched else params, samples_of(table, encoding, rows)
     )
     try:
         # Overflow that matters is reported below.
@@ -94,30 +181,155 @@ def fit_rows(
     except (ValueError, TypeError) as error:
         cause = getattr(error, "message", str(error))
         raise InputError(f"{choice.name} cannot be fitted: ", cause) from None
-    if watched:  # The saved model must be the same whether or not progress was shown.
-        outer = fitted.estimator
-        for learner in (
-            outer,
-            getattr(outer, "estimator", None),
-            getattr(outer, "estimator_", None),
-        ):
-            if learner is not None and hasattr(learner, "verbose"):
-                learner.set_params(verbose=False)
-    fit = RowsFit(table, rows, encoding, fitted)
-    _check_finite(choice.name, fit)
+    outer = fitted.estimator
+    for learner in (outer, getattr(outer, "estimator", None), getattr(outer, "estimator_", None)):
+        if watched and hasattr(learner, "verbose"):  # Watching must not change the saved model.
+            learner.verbose = False  # type: ignore[union-attr]
+
+    seen = list(outer.classes_) if table.classes else []  # A rare class may be absent.
+    feature_offset, feature_scale = _affine(fitted.inputs, len(encoding.feature_scale))
+    target_offset, target_scale = _affine(fitted.target, len(encoding.targets))
+    encoding = replace(
+        encoding,
+        classes=tuple(table.classes[k] for k in seen),
+        feature_offset=feature_offset,
+        feature_scale=feature_scale,
+        target_offset=target_offset,
+        target_scale=target_scale,
+    )
+    fit = TableFit(model := TableModel.of(encoding, outer), fitted, rows)
+    # A classifier's labels are finite whatever its scores are, so look at every output.
+    if not all(np.isfinite(a).all() for a in fit.predictions(table, rows).arrays().values()):
+        raise InputError(
+            f"{choice.name} diverged: its predictions are not finite. Look for extreme values in "
+            "the table, or try other parameters or another algorithm."
+        )
+    model.labels_ = None if table.labels is None else table.labels[seen]
+    if model.output_stage.error_models:
+        trusted = rows[~np.isin(rows, fit.distrusted_rows)]
+        model.gap_spreads_ = gap_spreads(model, table.codes(encoding, trusted), table.Y[trusted])
     return fit
 
 
-def _check_finite(name: str, fit: RowsFit) -> None:
-    # A classifier's labels are finite whatever its scores are, so look at every output.
-    if not all(np.isfinite(array).all() for array in fit.predictions(fit.rows).arrays().values()):
-        raise InputError(
-            f"{name} diverged: its predictions are not finite. Look for extreme values in the "
-            "table, or try other parameters or another algorithm."
-        )
+def _parameters(choice: Choice) -> set[str]:
+    return set(signature(resolve_name(choice.recipe.estimator)).parameters)
+
+
+def _is_quick(table: Table, choice: Choice) -> bool:
+    """Whether a fit is one small solve, which takes less time than starting a process."""
+    iterates = choice.recipe.tune or choice.recipe.choose_size or "max_iter" in _parameters(choice)
+    return not iterates and table.n_rows * len(table.inputs) < 100_000
 
 
 def _affine(scaling: Scaling, length: int) -> tuple[np.ndarray, np.ndarray]:
     """Offset and scale such that scaled = (value - offset) / scale."""
     ones = np.ones(length)
     return ones * (scaling.origin - scaling.start * scaling.unit), ones * scaling.unit
+
+
+def _n_independent(table: Table) -> int:
+    groups = table.splitter.groups
+    return table.n_rows if groups is None else len(np.unique(groups))
+
+
+def _draw(table: Table, options: FitOptions, *, one_fold: bool = False) -> TableDraw:
+    """Split the table as a study would with `folds`, or with `train: 0.8`."""
+    few = _n_independent(table) < _ENOUGH_FOR_ONE_FOLD or table.time is not None
+    folds = options.folds or (N_FOLDS if few and not (table.n_test or one_fold) else None)
+    return draw_table(table, TABLE_NAME, options.seed, 1 - 1 / N_FOLDS, folds)
+
+
+def _in_blocks(table: Table) -> Table:
+    """The table with runs of neighbouring rows as its groups. Repeats join their first row's."""
+    blocks = np.arange(table.n_rows) * _BLOCKS_OF_NEIGHBOURS // table.n_rows
+    if table.repeats is not None:
+        _, firsts, labels = np.unique(table.repeats, return_index=True, return_inverse=True)
+        blocks = blocks[firsts][labels]
+    return replace(
+        table, group=Values("blocks of neighbouring rows", "number", blocks.astype(float))
+    )
+
+
+def _described(table: Table, choice: Choice, fit: TableFit) -> TableFit:
+    """The final fit, with what its model file keeps of the training rows."""
+    model, trusted = fit.model, fit.rows[~np.isin(fit.rows, fit.distrusted_rows)]
+    codes = table.codes(model.encoding, trusted)
+    # An outlier must hide no extrapolation.
+    inputs = tuple(
+        replace(column, low=float(np.nanmin(own)), high=float(np.nanmax(own)))
+        if column.kind != "category" and not np.isnan(own).all()
+        else column
+        for column, own in zip(model.encoding.inputs, codes.T, strict=True)
+    )
+    model.encoding_ = replace(model.encoding, inputs=inputs)
+    model.targets_ = tuple(Column.of(target, fit.rows) for target in table.targets)
+    model.roles_ = {role: values.name for role, values in table.roles.items()}
+    model.n_independent_ = _n_independent(table)
+    model.input_summaries_ = input_summaries(model.encoding, codes)
+    model.importances_ = importances(model, codes)
+    notes = notes_on_rows(table, choice, model, fit.distrusted_rows, weighted=fit.fitted.weighted)
+    return replace(fit, notes=tuple(notes))
+
+
+def _held_out(table: Table, draw: TableDraw, folds: list[TableFit]) -> HeldOut:
+    """Predict each fold by the model fitted without it, and by two baselines fitted likewise."""
+    held = [rows for _, rows in draw.parts]
+    pairs = zip(folds, held, strict=True)
+    predictions = {MODEL: Predictions.joined([fit.predictions(table, rows) for fit, rows in pairs])}
+    for label, algorithm in _BASELINES[table.task].items():
+        baseline = choose_recipe(FitOptions(algorithm=algorithm), table.task)
+        # Logistic regression may fail, and a fold may have no row with some target.
+        with warnings.catch_warnings(action="ignore"), suppress(InputError):
+            predictions[label] = Predictions.joined(
+                [_by_baseline(table, baseline, *part, draw.learner_seed) for part in draw.parts]
+            )
+    rows = clusters = np.concatenate(held)
+    if table.time and not table.n_test:
+        clusters = np.repeat(np.arange(len(held)), [len(part) for part in held])
+    elif table.splitter.groups is not None and not table.n_test:
+        clusters = table.splitter.groups[rows]
+    weights = table.weight.codes[rows] if table.weight else np.ones(len(rows))
+    names = tuple(target.name for target in table.targets)
+    return HeldOut(names, table.classes, rows, table.Y[rows], weights, clusters, predictions)
+
+
+def _by_baseline(
+    table: Table, baseline: Choice, trained: np.ndarray, held: np.ndarray, seed: int
+) -> Predictions:
+    """Each target is fitted to the rows that have it."""
+    each = []
+    for target in table.targets:
+        one, rows = replace(table, targets=(target,)), trained[~np.isnan(target.codes[trained])]
+        each.append(fit_rows(one, baseline, rows, seed=seed).predictions(one, held))
+    return Predictions(np.hstack([y.values for y in each]), probabilities=each[0].probabilities)
+
+
+def _with_figures(table: Table, fit: TableFit, held_out: HeldOut, words: str) -> TableFit:
+    """Give the model its held-out figures, and intervals as wide as those call for."""
+    model, notes, distrusted = fit.model, list(fit.notes), fit.distrusted_rows
+    is_forward = table.time and not table.n_test and np.ptp(held_out.clusters)
+    if is_forward and any(own.is_worst_at_the_end() for own in held_out.by_target(distrusted)):
+        # The latest fold has the longest history, so it is the most like the final model.
+        held_out = held_out.where(held_out.clusters == held_out.clusters.max())
+        words = f"the latest of {words}"
+        notes.append(
+            "The error grows with time, as if the process drifts, so only the latest fold counts. "
+            "Expect more error further ahead, and watch it with `rbfgrow check`."
+        )
+    figures, factors = {}, []
+    for own, trusted in zip(held_out.by_target(), held_out.by_target(distrusted), strict=True):
+        name = own.targets[0]
+        figures[name] = own.figures()
+        if 0 < len(trusted.rows) < len(own.rows) and not table.classes:
+            figures[name]["rmse_without_distrusted"] = trusted.error()
+        factors.append(trusted.widening())
+        if factors[-1] > 1:
+            # A test table's rows must not shape the model.
+            what = "would have to be" if table.n_test else "are now"
+            notes.append(
+                f"The intervals of {shown(name)} were too narrow for the held-out rows. The "
+                f"model's {what} {factors[-1]:.2g} times as wide."
+            )
+    model.held_out_, model.split_ = figures, words
+    model.widening_ = 1.0 if table.n_test else np.array(factors)
+    return replace(fit, held_out=held_out, notes=tuple(notes))

@@ -1,177 +1,129 @@
 """Errors on rows that took no part in encoding, scaling, searching or fitting."""
 
-import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
-from rbfgrow.datasets.user_table import TABLE_NAME, TableDraw, UserTable
-from rbfgrow.errors import InputError
-from rbfgrow.modelling.choices import choose_recipe
-from rbfgrow.modelling.fitting import RowsFit, fit_rows
-from rbfgrow.recipes.predictions import Predictions
+from rbfgrow.arrays import Array
+from rbfgrow.recipes.predictions import INTERVAL_LEVEL, Predictions
 from rbfgrow.recipes.scores import score
 
 N_FOLDS = 5
-# With fewer rows or groups than this, one hold-out is too noisy, so all folds are used.
-_ENOUGH_FOR_ONE_FOLD = 250
+MODEL, LINEAR = "model", "linear fit"
 _LEAST_GROWTH = 0.1
-LINEAR = "linear fit"
-_BASELINES = {
-    "regression": {LINEAR: "Linear", "mean": "Mean"},
-    "classification": {LINEAR: "Logistic", "commonest class": "Majority"},
-}
-
-
-def draw_held_out(table: UserTable, seed: int, folds: int | None) -> TableDraw:
-    """Split the table as a study would with `folds`, or with `train: 0.8`."""
-    splitter = table.splitter
-    independent = table.n_rows if splitter.groups is None else len(np.unique(splitter.groups))
-    few = independent < _ENOUGH_FOR_ONE_FOLD or splitter.times is not None
-    if few and not (folds or table.n_test):
-        folds = N_FOLDS
-    return table.draw(TABLE_NAME, seed, 1 - 1 / N_FOLDS, folds)
+_MOST_WIDENING = 100.0
 
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """The held-out rows of all folds, with the predictions of the model `name` and the baselines.
+    """Rows that a model has not seen, with its predictions and those of any baselines.
 
-    `clusters` labels the rows whose errors are correlated: a group, or one fold's period of time.
+    Attributes
+    ----------
+    rows : (n,), their places in the table
+    actual : (n, targets), values with NaN where a row lacks a target, or class indices
+    clusters : (n,), shared by rows whose errors are correlated: a group, or a period of time
+    predictions : those of `MODEL` and of each baseline, with values shaped like `actual`
     """
 
-    table: UserTable
-    name: str
+    targets: tuple[str, ...]
+    classes: tuple[str, ...]
     rows: np.ndarray
+    actual: Array
+    weights: Array
     clusters: np.ndarray
     predictions: dict[str, Predictions]
 
-    @property
-    def actual(self) -> np.ndarray:
-        """Targets (rows, targets), or class indices (rows, 1)."""
-        return self.table.problem.answers()[self.rows].reshape(len(self.rows), -1)
-
-    @property
-    def weights(self) -> np.ndarray | None:
-        """The rows' weights, if the table has any."""
-        weights = self.table.problem.weights
-        return None if weights is None else weights[self.rows]
-
-    def values(self, model: str) -> np.ndarray:
-        """A model's answers, shaped like `actual`."""
-        return self.predictions[model].values.reshape(len(self.rows), -1)
-
-    def without(self, rows: np.ndarray) -> Self:
-        """The same without some of the table's rows."""
-        kept = ~np.isin(self.rows, rows)
-        predictions = {model: said[kept] for model, said in self.predictions.items()}
-        return replace(
-            self, rows=self.rows[kept], clusters=self.clusters[kept], predictions=predictions
-        )
-
-    def latest(self) -> Self:
-        """Only the last fold of a split by time."""
-        return self.without(self.rows[self.clusters < self.clusters.max()])
-
-    def error(self, model: str, target: int = 0) -> float:
-        """The RMSE, or the share of wrong labels."""
-        if self.table.n_classes:
-            return 1 - self.score("accuracy", model)
-        return self.score("rmse", model, target)
-
-    def score(self, metric: str, model: str, target: int = 0) -> float:
-        """One metric of one model on one target."""
-        said, actual = self.predictions[model], self.actual
-        said = said[:, target] if actual.shape[1] > 1 else said
-        return score(metric, actual[:, target], said, self.weights)
-
-    def standard_error(self, model: str, target: int = 0) -> float:
-        """The cluster-robust standard error of the accuracy or the RMSE."""
-        weights = np.ones(len(self.rows)) if self.weights is None else self.weights
-        errors = self.values(model)[:, target] - self.actual[:, target]
-        rmse = 1.0 if self.table.n_classes else self.score("rmse", model, target)
-        _, cluster = np.unique(self.clusters, return_inverse=True)
-        if not (0 < rmse < np.inf and cluster.max()):
-            return 0.0 if rmse == 0 else np.nan
-        losses = errors != 0 if self.table.n_classes else (errors / rmse) ** 2
-        deviations = weights * (losses - np.average(losses, weights=weights))
-        totals = np.bincount(cluster, deviations) / weights.sum()
-        spread = float(np.sqrt(totals @ totals * len(totals) / (len(totals) - 1)))
-        return spread if self.table.n_classes else spread * rmse / 2
-
-    def figures(self, distrusted: np.ndarray) -> dict[str, dict[str, Any]]:
-        """The model's scores by target, in plain values. One that does not apply is absent."""
-        trusted, figures = self.without(distrusted), {}
-        for j, target in enumerate(self.table.problem.targets):
-            if self.table.n_classes:
-                figures[target.name] = self._figures_of_labels()
-                continue
-            metrics = ("rmse", "mae", "r2", "max_error", "coverage")
-            scores = {metric: self.score(metric, self.name, j) for metric in metrics}
-            if 0 < len(trusted.rows) < len(self.rows):
-                scores["rmse_without_distrusted"] = trusted.score("rmse", self.name, j)
-            figures[target.name] = _finite(scores)
-        return figures
-
-    def confusion(self) -> np.ndarray:
-        """The confusion matrix, with actual classes down and predicted ones across."""
-        counts = np.zeros((self.table.n_classes,) * 2, dtype=int)
-        np.add.at(counts, (self.actual[:, 0], self.values(self.name)[:, 0].astype(int)), 1)
-        return counts
-
-    def _figures_of_labels(self) -> dict[str, Any]:
-        scores = {metric: self.score(metric, self.name) for metric in ("accuracy", "log_loss")}
-        scores["majority_accuracy"] = self.score("accuracy", "commonest class")
-        if self.table.n_classes == len(np.unique(self.actual)) == 2:
-            scores["auc"] = self.score("roc_auc", self.name)
-        recall = {
-            label: self.without(self.rows[self.actual[:, 0] != k]).score("accuracy", self.name)
-            for k, label in enumerate(self.table.problem.classes)
-            if k in self.actual
+    def where(self, kept: np.ndarray) -> Self:
+        """Only the rows that are marked."""
+        arrays = {
+            key: getattr(self, key)[kept] for key in ("rows", "actual", "weights", "clusters")
         }
-        return _finite(scores) | {"recall": recall, "confusion": self.confusion().tolist()}
-
-
-def judge(table: UserTable, name: str, draw: TableDraw, fits: Sequence[RowsFit]) -> HeldOut:
-    """Predict each fold by the model fitted without it, and by two baselines fitted likewise."""
-    held = [rows for _, rows in draw.parts]
-
-    def pooled(models: Sequence[RowsFit]) -> Predictions:
-        return Predictions.joined(
-            [m.predictions(rows) for m, rows in zip(models, held, strict=True)]
+        return replace(
+            self, predictions={k: p[kept] for k, p in self.predictions.items()}, **arrays
         )
 
-    predictions = {name: pooled(fits)}
-    for label, algorithm in _BASELINES[table.task].items():
-        baseline = choose_recipe({"algorithm": algorithm}, table.task)
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                others = [fit_rows(table, baseline, fit.rows, draw.learner_seed) for fit in fits]
-        except InputError:  # such as logistic regression on a fold with one class
-            continue
-        predictions[label] = pooled(others)
-    rows = clusters = np.concatenate(held)
-    if table.splitter.times is not None and not table.n_test:
-        clusters = np.repeat(np.arange(len(held)), [len(part) for part in held])
-    elif table.splitter.groups is not None and not table.n_test:
-        clusters = table.splitter.groups[rows]
-    return HeldOut(table, name, rows, clusters, predictions)
+    def by_target(self, without: Any = ()) -> list[Self]:
+        """For each target, the rows that have it, but for some of the table's rows."""
+        own = []
+        for j, name in enumerate(self.targets):
+            y_pred = {key: p if self.classes else p[:, [j]] for key, p in self.predictions.items()}
+            one = replace(self, targets=(name,), actual=self.actual[:, [j]], predictions=y_pred)
+            own.append(one.where(~np.isnan(self.actual[:, j]) & ~np.isin(self.rows, without)))
+        return own
 
+    def residuals(self, model: str = MODEL) -> Array:
+        """(n,): the prediction less the actual value. This and all below are for one target."""
+        return (self.predictions[model].values - self.actual)[:, 0]
 
-def grows_with_time(held_out: HeldOut) -> bool:
-    """Whether, in a split by time, the last fold's error is clearly above the pooled error."""
-    if held_out.table.splitter.times is None or len(np.unique(held_out.clusters)) < 2:
-        return False
-    latest, name = held_out.latest(), held_out.name
-    by_row = replace(latest, clusters=latest.rows)
-    return any(
-        latest.error(name, j) - held_out.error(name, j)
-        > max(2 * by_row.standard_error(name, j), _LEAST_GROWTH * held_out.error(name, j))
-        for j in range(len(held_out.table.problem.targets))
-    )
+    def score(self, metric: str, model: str = MODEL) -> float:
+        """One metric of one model."""
+        return score(metric, self.actual[:, 0], self.predictions[model], self.weights)
 
+    def error(self, model: str = MODEL) -> float:
+        """The RMSE, or the share of wrong labels."""
+        return 1 - self.score("accuracy", model) if self.classes else self.score("rmse", model)
 
-def _finite(scores: dict[str, float]) -> dict[str, Any]:
-    return {name: float(value) for name, value in scores.items() if np.isfinite(value)}
+    def standard_error(self, model: str = MODEL) -> float:
+        """The standard error of `error`."""
+        if self.classes:
+            return self.error_of_mean(self.residuals(model) != 0)
+        rmse = self.error(model)
+        return self.error_of_mean((self.residuals(model) / rmse) ** 2) * rmse / 2 if rmse else 0.0
+
+    def error_of_mean(self, losses: np.ndarray) -> float:
+        """The cluster-robust standard error of the mean of a number for each row."""
+        clusters, cluster = np.unique(self.clusters, return_inverse=True)
+        if len(clusters) < 2:
+            return np.nan
+        deviations = self.weights * (losses - np.average(losses, weights=self.weights))
+        totals = np.bincount(cluster, deviations) / self.weights.sum()
+        return float(np.sqrt(totals @ totals * len(totals) / (len(totals) - 1)))
+
+    def figures(self) -> dict[str, Any]:
+        """The model's scores, in plain values. One that does not apply is absent."""
+        if not len(self.rows):
+            return {}
+        metrics = ["accuracy", "log_loss"] if self.classes else ["rmse", "mae", "r2", "max_error"]
+        if len(self.classes) == len(np.unique(self.actual)) == 2:
+            metrics.append("roc_auc")
+        scores = {metric.removeprefix("roc_"): self.score(metric) for metric in metrics}
+        scores["standard_error"] = self.standard_error()
+        if not self.classes:
+            scores["bias"] = np.average(self.residuals(), weights=self.weights)
+            scores["coverage"] = self.score("coverage")
+        if "commonest class" in self.predictions:
+            scores["majority_accuracy"] = self.score("accuracy", "commonest class")
+        figures: dict[str, Any] = {k: float(v) for k, v in scores.items() if np.isfinite(v)}
+        return figures | self._by_class() if self.classes else figures
+
+    def _by_class(self) -> dict[str, Any]:
+        """Each class's recall, and the confusion matrix with the actual classes down."""
+        actual = self.actual[:, 0].astype(int)
+        counts = np.zeros((len(self.classes),) * 2, dtype=int)
+        np.add.at(counts, (actual, self.predictions[MODEL].values[:, 0].astype(int)), 1)
+        recall = {
+            self.classes[k]: self.where(actual == k).score("accuracy") for k in np.unique(actual)
+        }
+        return {"recall": recall, "confusion": counts.tolist()}
+
+    def is_worst_at_the_end(self) -> bool:
+        """Whether the error of the last cluster is clearly above the pooled error."""
+        latest = self.where(self.clusters == self.clusters.max(initial=0))
+        chance = 2 * replace(latest, clusters=latest.rows).standard_error()
+        return latest.error() - self.error() > max(chance, _LEAST_GROWTH * self.error())
+
+    def widening(self) -> float:
+        """The factor that gives the intervals their level, if they fell short beyond chance."""
+        y_pred, residuals = self.predictions[MODEL], self.residuals()
+        if y_pred.lower is None or y_pred.upper is None or not len(residuals):
+            return 1.0
+        chance = 2 * np.sqrt(INTERVAL_LEVEL * (1 - INTERVAL_LEVEL) / len(residuals))
+        if self.score("coverage") >= INTERVAL_LEVEL - chance:
+            return 1.0
+        ends = np.where(residuals[:, None] > 0, y_pred.lower, y_pred.upper)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            needed = np.nan_to_num(np.abs(residuals / (ends - y_pred.values)[:, 0]))
+        factor = np.quantile(needed, INTERVAL_LEVEL, method="higher")
+        return float(np.clip(factor, 1, _MOST_WIDENING))

@@ -30,6 +30,7 @@ class OutputStage:
     has_probabilities : whether the softmax of the values gives the classes' probabilities
     error_models : side by side, they give the deviation of each output. Under a log link, that is
         a share of the prediction. There are none if the learner has no error bars.
+    widening : a factor on the reach of each value's intervals
     """
 
     columns: Indices
@@ -40,6 +41,7 @@ class OutputStage:
     classifies: bool = False
     has_probabilities: bool = False
     error_models: tuple[ErrorModel, ...] = ()
+    widening: Array | float = 1.0
 
     @classmethod
     def for_values(cls, n_values: int) -> Self:
@@ -99,7 +101,7 @@ class OutputStage:
         models = self._checked_error_models()
         if not 0 < level < 1:
             raise InputError(f"An interval's level lies between 0 and 1, such as 0.9; got {level}.")
-        return np.hstack([model.multipliers(level) for model in models])
+        return np.hstack([model.multipliers(level) for model in models]) * self.widening
 
     def deviation(self, network: Any, X: Array) -> Array:
         """(n, n_values): the standard deviation of a new observation at the network's inputs X."""

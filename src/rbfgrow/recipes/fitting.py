@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from inspect import signature
 from pkgutil import resolve_name
 from typing import Any
 
@@ -35,6 +37,9 @@ class Fitter:
     def fits(self, params: Mapping[str, Any], train: Samples) -> Iterator[tuple[int, FittedRecipe]]:
         """Yield each of the recipe's `neurons` with its fit, after any search that it asks for."""
         recipe = self.recipe
+        if train.target_params and not (self.n_classes or recipe.rescale.get("target")):
+            known = signature(resolve_name(recipe.estimator)).parameters
+            params = {**train.target_params, **params} if {"link", "bounds"} <= {*known} else params
         if not (recipe.tune or recipe.choose_size):
             yield from self._fit_sizes(params, recipe.neurons, train)
             return
@@ -117,10 +122,10 @@ class Fitter:
         target = fit_scaling(train.y, None if self.n_classes else recipe.rescale.get("target"))
         X = inputs.apply(train.X)
         y = train.y.astype(int) if self.n_classes else target.apply(train.y)
-        np.random.seed(self.seed)  # for an estimator that draws without a `random_state`
-        start = time.perf_counter()
-        estimator.fit(X, y, **extras)
-        seconds = time.perf_counter() - start
+        with _global_seed(self.seed):
+            start = time.perf_counter()
+            estimator.fit(X, y, **extras)
+            seconds = time.perf_counter() - start
         return FittedRecipe(estimator, inputs, target, self.n_classes, weighted, seconds)
 
     def _suit_to_task(self, estimator: Any, train: Samples) -> Any:
@@ -134,6 +139,17 @@ class Fitter:
         if n_outputs > 1 and not tags.target_tags.multi_output:
             estimator = resolve_name("sklearn.multioutput.MultiOutputRegressor")(estimator)
         return resolve_name(CLASSIFIER)(estimator) if self.n_classes else estimator
+
+
+@contextmanager
+def _global_seed(seed: int) -> Iterator[None]:
+    """Seed an estimator that draws without a `random_state`, and leave the caller's draws alone."""
+    state = np.random.get_state(legacy=False)
+    np.random.seed(seed)
+    try:
+        yield
+    finally:
+        np.random.set_state(state)
 
 
 def _inner_splitter(train: Samples) -> Splitter:

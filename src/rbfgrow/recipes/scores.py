@@ -24,52 +24,52 @@ Weights = Array | None
 _LEAST_PROBABILITY = np.finfo(np.float64).eps
 
 
-def _rmse(actual: Array, said: Predictions, weights: Weights) -> float:
-    return prediction_error(said.values, actual, weights)
+def _rmse(actual: Array, y_pred: Predictions, weights: Weights) -> float:
+    return prediction_error(y_pred.values, actual, weights)
 
 
-def _mae(actual: Array, said: Predictions, weights: Weights) -> float:
-    return mean_over_rows(np.abs(said.values - actual), weights)
+def _mae(actual: Array, y_pred: Predictions, weights: Weights) -> float:
+    return mean_over_rows(np.abs(y_pred.values - actual), weights)
 
 
-def _r2(actual: Array, said: Predictions, weights: Weights) -> float:
+def _r2(actual: Array, y_pred: Predictions, weights: Weights) -> float:
     return (
-        float(r2_score(actual, said.values, sample_weight=weights)) if len(actual) > 1 else np.nan
+        float(r2_score(actual, y_pred.values, sample_weight=weights)) if len(actual) > 1 else np.nan
     )
 
 
-def _max_error(actual: Array, said: Predictions, _: Weights) -> float:
-    return float(np.abs(said.values - actual).max())
+def _max_error(actual: Array, y_pred: Predictions, _: Weights) -> float:
+    return float(np.abs(y_pred.values - actual).max())
 
 
-def _nll(actual: Array, said: Predictions, weights: Weights) -> float:
+def _nll(actual: Array, y_pred: Predictions, weights: Weights) -> float:
     """Negative log-likelihood of a Gaussian with the predicted mean and deviation."""
-    if said.deviations is None:
+    if y_pred.deviations is None:
         return np.nan
-    z = (actual - said.values) / said.deviations
-    return mean_over_rows(0.5 * z**2 + np.log(said.deviations * np.sqrt(2 * np.pi)), weights)
+    z = (actual - y_pred.values) / y_pred.deviations
+    return mean_over_rows(0.5 * z**2 + np.log(y_pred.deviations * np.sqrt(2 * np.pi)), weights)
 
 
-def _coverage(actual: Array, said: Predictions, weights: Weights) -> float:
-    if said.lower is None or said.upper is None:
+def _coverage(actual: Array, y_pred: Predictions, weights: Weights) -> float:
+    if y_pred.lower is None or y_pred.upper is None:
         return np.nan
-    return mean_over_rows((said.lower <= actual) & (actual <= said.upper), weights)
+    return mean_over_rows((y_pred.lower <= actual) & (actual <= y_pred.upper), weights)
 
 
-def _width(_: Array, said: Predictions, weights: Weights) -> float:
-    if said.lower is None or said.upper is None:
+def _width(_: Array, y_pred: Predictions, weights: Weights) -> float:
+    if y_pred.lower is None or y_pred.upper is None:
         return np.nan
-    return mean_over_rows(said.upper - said.lower, weights)
+    return mean_over_rows(y_pred.upper - y_pred.lower, weights)
 
 
-def _accuracy(actual: Array, said: Predictions, weights: Weights) -> float:
-    return 1 - prediction_error(said.values, actual, weights, labels=True)
+def _accuracy(actual: Array, y_pred: Predictions, weights: Weights) -> float:
+    return 1 - prediction_error(y_pred.values, actual, weights, labels=True)
 
 
-def _log_loss(actual: Array, said: Predictions, weights: Weights) -> float:
-    if said.probabilities is None:
+def _log_loss(actual: Array, y_pred: Predictions, weights: Weights) -> float:
+    if y_pred.probabilities is None:
         return np.nan
-    of_the_truth = said.probabilities[np.arange(len(actual)), actual.astype(int)]
+    of_the_truth = y_pred.probabilities[np.arange(len(actual)), actual.astype(int)]
     return mean_over_rows(-np.log(np.maximum(of_the_truth, _LEAST_PROBABILITY)), weights)
 
 
@@ -137,26 +137,26 @@ def _metric(name: str) -> _Metric:
     sign = -1 if scorer.startswith("neg_") and not name.startswith("neg_") else 1
     task = "regression" if scorer.endswith(_REGRESSION_ENDINGS) else "classification"
 
-    def function(actual: Array, said: Predictions, weights: Weights) -> float:
-        return sign * _by_scikit_learn(scorer, task, actual, said, weights)
+    def function(actual: Array, y_pred: Predictions, weights: Weights) -> float:
+        return sign * _by_scikit_learn(scorer, task, actual, y_pred, weights)
 
     return _Metric(function, task, sign > 0)
 
 
 def _by_scikit_learn(
-    scorer: str, task: str, actual: Array, said: Predictions, weights: Weights
+    scorer: str, task: str, actual: Array, y_pred: Predictions, weights: Weights
 ) -> float:
-    if said.probabilities is None:
-        needs = _NEED_PROBABILITIES + _NEED_RANKING * (said.class_scores is None)
+    if y_pred.probabilities is None:
+        needs = _NEED_PROBABILITIES + _NEED_RANKING * (y_pred.class_scores is None)
         if any(word in scorer for word in needs):
             return np.nan
-    model = _Replay(said)
+    model = _Replay(y_pred)
     if task == "classification":
         actual = actual.astype(int)
-        model = _ClassifierReplay(said, int(max(actual.max(), said.values.max())) + 1)
+        model = _ClassifierReplay(y_pred, int(max(actual.max(), y_pred.values.max())) + 1)
     try:
         with config_context(enable_metadata_routing=False):
-            return float(get_scorer(scorer)(model, said.values, actual, sample_weight=weights))
+            return float(get_scorer(scorer)(model, y_pred.values, actual, sample_weight=weights))
     except (ValueError, TypeError) as error:
         raise InputError(f"The metric {scorer} does not apply to these rows: {error}") from None
 
@@ -164,32 +164,34 @@ def _by_scikit_learn(
 class _Replay(BaseEstimator):
     """Hands stored predictions to a scikit-learn scorer, which expects a model."""
 
-    def __init__(self, said: Predictions) -> None:
-        self.said = said
+    def __init__(self, y_pred: Predictions) -> None:
+        self.y_pred = y_pred
 
     def predict(self, _: Any) -> np.ndarray:
-        return self.said.values
+        return self.y_pred.values
 
 
 class _ClassifierReplay(ClassifierMixin, _Replay):
-    def __init__(self, said: Predictions, n_classes: int) -> None:
-        self.said, self.n_classes = said, n_classes
+    def __init__(self, y_pred: Predictions, n_classes: int) -> None:
+        self.y_pred, self.n_classes = y_pred, n_classes
 
     @property
     def classes_(self) -> np.ndarray:
         outputs = (
-            self.said.class_scores if self.said.probabilities is None else self.said.probabilities
+            self.y_pred.class_scores
+            if self.y_pred.probabilities is None
+            else self.y_pred.probabilities
         )
         columns = 0 if outputs is None or outputs.ndim == 1 else outputs.shape[1]
         return np.arange(max(2, columns, self.n_classes))
 
     def predict(self, _: Any) -> np.ndarray:
-        return self.said.values.astype(int)
+        return self.y_pred.values.astype(int)
 
-    @available_if(lambda self: self.said.probabilities is not None)
+    @available_if(lambda self: self.y_pred.probabilities is not None)
     def predict_proba(self, _: Any) -> Array | None:
-        return self.said.probabilities
+        return self.y_pred.probabilities
 
-    @available_if(lambda self: self.said.class_scores is not None)
+    @available_if(lambda self: self.y_pred.class_scores is not None)
     def decision_function(self, _: Any) -> Array | None:
-        return self.said.class_scores
+        return self.y_pred.class_scores

@@ -21,7 +21,7 @@ class Splitter:
 
     Attributes
     ----------
-    groups : (n_rows,) labels. No group has rows on both sides.
+    groups : (n_rows,) labels. No group has rows on both sides, unless they go on through `times`.
     times : (n_rows,). Every test row is later than every training row.
     classes : (n_rows,) labels, which are spread evenly over the folds.
     """
@@ -87,7 +87,7 @@ class Splitter:
         groups = np.unique(self.groups, return_inverse=True)[1]
         first = np.full(groups.max() + 1, N_PERIODS)
         np.minimum.at(first, groups, periods)
-        return first[groups] if np.ptp(first) else groups
+        return first[groups] if np.ptp(first) else periods
 
     @cached_property
     def _units(self) -> Indices:
@@ -129,12 +129,9 @@ class Splitter:
     def _part(self, order: Indices, trains: np.ndarray, tests: np.ndarray) -> Part:
         if self.times is not None and self.groups is not None:
             # A cut in time can pass through a group. Its earlier rows would leak, so drop them.
-            trains = trains & ~np.isin(self.groups, self.groups[tests])
-            if not trains.any():
-                raise InputError(
-                    "Every early group goes on into the later rows, so the rows cannot be split "
-                    "both by group and by time. Split by only one of them."
-                )
+            # If the groups go on through time, new rows will belong to them too, and none leaks.
+            apart = trains & ~np.isin(self.groups, self.groups[tests])
+            trains = apart if 2 * apart.sum() >= trains.sum() else trains
         return order[trains[order]], order[tests[order]]
 
 

@@ -27,6 +27,7 @@ _NAMES_BY_MODULE = {
     "learners.sequential.density": ("Box", "Mixture"),
     "learners.sequential.kalman": ("GrowingCovariance",),
     "learners.sigmoid_network": ("SigmoidNetwork",),
+    "modelling.estimators": ("TableClassifier", "TableRegressor"),
     "networks.error_model": ("ErrorModel",),
     "networks.feedforward": ("FeedforwardNetwork",),
     "networks.perceptron": ("PerceptronNetwork",),

@@ -10,9 +10,8 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from rbfgrow.errors import InputError
-from rbfgrow.storage.arrays import ArrayReader, ArrayWriter
 from rbfgrow.storage.classes import is_listed
-from rbfgrow.storage.codec import UnstorableError, decode, encode
+from rbfgrow.storage.codec import ArrayReader, ArrayWriter, UnstorableError, decode, encode
 from rbfgrow.storage.container import read_container, write_container
 from rbfgrow.storage.table_model import TableModel, fitted_network
 from rbfgrow.storage.upgrades import upgrade
@@ -20,7 +19,7 @@ from rbfgrow.storage.upgrades import upgrade
 MANIFEST = "manifest"
 
 
-def save(model: BaseEstimator | TableModel, path: str | os.PathLike[str]) -> None:
+def save(model: BaseEstimator, path: str | os.PathLike[str]) -> None:
     """Write a fitted rbfgrow estimator to a NetCDF file, which appears whole or not at all.
 
     Parameters

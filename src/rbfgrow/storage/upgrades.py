@@ -38,7 +38,13 @@ def _from_format_1(node: Tree) -> None:
 
 
 def _from_format_2(node: Tree) -> None:
-    """Format 3 added links and bounds, and may have an error model for each target."""
+    """Format 3 added links, bounds and an error model for each target, and table estimators."""
+    if node.get("record") == "TableModel":
+        # Importances are now by target. `show` works them out again from the inputs' summaries.
+        state = {
+            f"{key}_": tree for key, tree in node.pop("fields").items() if key != "importances"
+        }
+        node |= {"estimator": node.pop("record"), "params": {}, "state": state}
     if node.get("estimator") == "CompactRBF" and (state := node["state"]):
         shared = state.pop("error_model_")
         state["error_models_"] = {"tuple": [shared] if shared else []}

@@ -22,10 +22,9 @@ def normalise_benchmark(name: str, spec: dict[str, Any], fetched: str, output: s
 
 def read_user_table(name: str, spec: dict[str, Any], output: str) -> None:
     """Read a user's table into `output`, whose name is a hash of the table."""
-    from rbfgrow.datasets.user_table import UserTable, prepare_table
     from rbfgrow.study.sources import describe_source
+    from rbfgrow.tabular.reading import prepare_table
 
     if Path(describe_source(name, spec)["path"]) != Path(output):
         raise InputError(f"{spec['table']} was edited after this run began. Start the run again.")
-    prepare_table(spec, Path(output))
-    print(*UserTable.load(Path(output)).problem.notes, sep="\n")
+    print(*prepare_table(spec, Path(output)), sep="\n")

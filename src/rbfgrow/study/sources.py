@@ -18,8 +18,8 @@ from rbfgrow.study.fingerprint import (
 
 _LABEL_KEYS = ("label", "credit")
 _TABLE_FILES = ("table", "test")
-_TABLE_READER = ("rbfgrow.datasets.user_table",)
-_TABLE_LIBRARIES = ("clevercsv", "liac-arff", "openpyxl", "pyarrow")
+_TABLE_READER = ("rbfgrow.tabular.reading",)
+_TABLE_LIBRARIES = ("clevercsv", "liac-arff", "openpyxl", "pandas", "pyarrow")
 
 
 def without_labels(spec: dict[str, Any]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ _OF_INTEREST = (ast.Import, ast.ImportFrom, ast.Call, ast.Raise, ast.Constant, a
 _OWN_NAME = re.compile(r"rbfgrow(\.\w+)+")
 _SENTENCE = re.compile(r"(?s)(?=.*[.?]\s*$).*\S \S+ \S.*")
 _IMPORTERS = {"import_module", "resolve_name", "__import__"}
-_MESSENGERS = {"warn", "warning", "print", "Cure", "Message"}
+_MESSENGERS = {"warn", "warning", "print", "Fix", "Message"}
 
 
 class SourceFile:

@@ -10,9 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rbfgrow.arrays import Array
-from rbfgrow.errors import InputError, Setting
-from rbfgrow.tabular.cells import matches
-from rbfgrow.tabular.notation import CLEAR_DATES, DURATIONS, MONTHS
+from rbfgrow.errors import InputError, Option
+from rbfgrow.tabular.notation import CLEAR_DATES, DURATIONS, MONTHS, matches
 
 _MICROSECONDS_A_DAY = 86_400e6
 _DATE_FIELD = re.compile("%[dmyYbBjcxGUWV]")
@@ -128,7 +127,7 @@ def _check_format(form: str) -> None:
     except (ValueError, re.error) as error:
         if "does not match" not in str(error):
             raise InputError(
-                Setting("date_format", form), f" is not valid ({error}). An example is '%d/%m/%Y'."
+                Option("date_format", form), f" is not valid ({error}). An example is '%d/%m/%Y'."
             ) from None
 
 
@@ -173,16 +172,3 @@ def _format_like(text: str, order: str) -> str | None:
         return None
     is_whole = "%Y" in form.upper() and "%d" in form if order else "%M" in form and "/" not in form
     return form if is_whole and len(set(found := re.findall("%.", form))) == len(found) else None
-
-
-def describe_date(days: float) -> str:
-    """Days since 1970-01-01 as a date, with its time unless that is midnight."""
-    moment = np.datetime64(round(days * 86_400), "s")
-    return str(moment).removesuffix("T00:00:00").replace("T", " ")
-
-
-def describe_duration(days: float) -> str:
-    """Days as hours:minutes:seconds."""
-    minutes, seconds = divmod(round(abs(days) * 86_400, 3), 60)
-    clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
-    return ("-" if days < 0 else "") + clock.removesuffix(".000")

@@ -1,187 +1,432 @@
-"""Where the header and the data stand among a file's first rows."""
+"""Where the names and the data stand among a file's rows.
 
+An ordinary table is a row of names, below any titles, and rows of one shape, above any legend.
+Nothing else is guessed at: the user sees the lines in doubt, and the options that read the
+longest regular block.
+"""
+
+import csv
+import io
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from itertools import groupby
 
-from rbfgrow.errors import InputError
-from rbfgrow.tabular.delimiter import MARKS, delimiter_cures
-from rbfgrow.tabular.grid import Row, extent
-from rbfgrow.tabular.names import as_names, is_remark, stands_over_row_names
-from rbfgrow.tabular.notation import ROW_NAME, RULE, is_value, name_key
-from rbfgrow.tabular.options import ReadOptions
-from rbfgrow.tabular.shape import Shape, n_filled
-from rbfgrow.tabular.wording import counted, listed
+import numpy as np
+
+from rbfgrow.errors import Fix, InputError, Option
+from rbfgrow.tabular.grid import HEAD_ROWS, Grid, Row, Shape
+from rbfgrow.tabular.notation import (
+    COMMENT_MARK,
+    COUNTER_NAME,
+    DATE,
+    DECORATED_NUMBER,
+    DURATION,
+    NUMBER,
+    ROW_NAME,
+    RULE,
+    VALUE,
+    is_value,
+    matches,
+    name_key,
+    with_plain_digits,
+)
+from rbfgrow.tabular.options import ReadOptions, check_size
+from rbfgrow.tabular.text_file import delimiter_fixes
+from rbfgrow.tabular.wording import counted, listed, printable, row_ranges, shown
+
+_MOST_NUMBER_ROWS_IN_LEGEND = 3
+_LONGEST_FIX = 400
+_BLOCKS_TRIED = 5
+_ROWS_ABOVE_A_BLOCK = 8
+# A word with the unit in brackets that follows it, and words with single spaces between them.
+_WORD = re.compile(r"[^\s(\[]\S*(?: ?(?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]))?|\S+")
+_PHRASE = re.compile(r"\S+(?: \S+)*")
+_NAME_OF_LABELS = re.compile(f"(?i)name|label|t|time.*|date.*|step|iter.*|{COUNTER_NAME.pattern}")
+_NAME_OF_CLOCK = re.compile("(?i)^t$|time|clock|hour|hh|utc|gmt|zeit|heure|hora")
 
 
-@dataclass(frozen=True)
 class Layout:
-    """`head[:top]` is a title, and the data start at `head[start]`."""
+    """The `header`, if there is one, the grid's `rows` of data, their `width`, and `notes`.
 
-    header: list[str] | None
-    top: int
-    start: int
-    shape: Shape
-    notes: tuple[str, ...] = ()
-
-    @property
-    def width(self) -> int:
-        """Number of columns. The header may name last columns that most rows leave out."""
-        return max(self.shape.width, extent(self.header or []))
-
-
-def find_layout(
-    head: list[Row], options: ReadOptions, expected: Collection[str], delimiter: str | None
-) -> Layout:
-    """Find the header: the row that has words where the rows below have numbers or dates.
-
-    `head` has no blank rows and no padding in cells. `expected` are names that the caller will
-    look for; they tell the header from other rows of words.
+    `expected` are names that the caller will look for. They tell the header from other words.
     """
-    shape = Shape(head, options.missing)
-    if options.header is False:
-        return Layout(None, 0, 0, shape)
-    keys = {name_key(name) for name in expected if not is_value(name)}
-    first_data = _first_data(head, shape, keys)
-    n_above = first_data if shape.value_columns else head.index(shape.body[0])
-    titles = [as_names(head, i, shape, delimiter) for i in range(max(n_above, 1))]
-    head = titles + head[len(titles) :]
-    uneven = [i for i in range(n_above) if _is_uneven_header(head, i, shape, delimiter)]
-    if options.header:
-        if delimiter == " " and 0 not in uneven and len(head[0].cells) != shape.width:
-            raise _wrong_number_of_names(head[0], shape, delimiter)
-        return _with_header(head, 0, shape, is_uneven=0 in uneven)
 
-    spanning = [i for i, row in enumerate(head) if shape.spans(row)] or [0]
-    above = [i for i in spanning if i < first_data]
-    n_expected = [len(keys.intersection(map(name_key, row.cells))) for row in head[:first_data]]
-    # A row with more cells than the table may be its header, so no row above it is.
-    wide = [i for i in range(n_above) if extent(head[i].cells) > shape.width]
-    last_wide = max((i for i in wide if not shape.is_data(head[i])), default=-1)
-    wordy = [i for i in above if i > last_wide and _has_names(head[i], shape)]
-    touches = bool(uneven) and _is_directly_above_data(head, uneven[-1], shape)
+    def __init__(self, grid: Grid, options: ReadOptions, expected: Collection[str]) -> None:
+        self.grid, self.options = grid, options
+        self.keys = {name_key(name) for name in expected if not is_value(name)}
+        self.head = grid.rows(range(min(len(grid), HEAD_ROWS)))
+        check_size(len(self.head), max(row.extent for row in self.head))
+        self.shape = Shape(self.head, options.missing)
+        self.notes: list[str] = []
+        top, start = self._find_header()
+        self.header = None if top is None else self._names(top, self.shape)
+        # The header may name last columns that most rows leave out.
+        self.width = max(self.shape.width, self.header.extent if self.header else 0)
+        self.rows = self._find_data(start)
 
-    if named := [i for i in above + uneven if n_expected[i]]:
-        top = max(named, key=lambda i: (n_expected[i], not is_remark(head[i])))
-    elif not shape.value_columns:
-        top = spanning[0]
-        if _repeats_below(head[top], head[top + 1 :]):
-            return _without_header(head, top, shape, keys, delimiter)
-    elif wordy and not (touches and shape.n_values(head[wordy[0]])):
-        top = _choose_header(head, wordy, shape)
-    elif first_data < len(head) and _is_column_numbers(head[first_data], shape):
-        top = first_data
-    elif touches:
-        alike = [i for i in uneven if len(head[i].cells) == len(head[uneven[-1]].cells)]
-        top = _choose_header(head, alike, shape)
-    else:
-        start = first_data if first_data < len(head) else spanning[0]
-        return _without_header(head, start, shape, keys, delimiter)
-    return _with_header(head, top, shape, is_uneven=top in uneven)
+    def _names(self, i: int, shape: Shape) -> Row:
+        above = self.grid.row(i - 1) if i else None
+        return _as_names(self.grid.row(i), above, shape, self.grid.delimiter)
 
+    def _n_expected(self, names: Iterable[str]) -> int:
+        return len(self.keys.intersection(map(name_key, names)))
 
-def _first_data(head: list[Row], shape: Shape, keys: set[str]) -> int:
-    """The first row of data. A row such as "Samples, 24, 24" above the header is not one."""
-    named = (
-        i
-        for i, row in enumerate(head[: head.index(shape.body[0])])
-        if keys.intersection(map(name_key, row.cells)) and not shape.n_values(row)
-    )
-    rows = range(next(named, 0), len(head))
-    return next((i for i in rows if shape.spans(head[i]) and shape.is_data(head[i])), len(head))
+    def _follows_blank(self, i: int) -> bool:
+        return i > 0 and self.grid.numbers[i] > self.grid.numbers[i - 1] + 1
 
+    def _find_header(self) -> tuple[int | None, int]:
+        """The index of the header, if any, and of the first row after it."""
+        head, shape, options = self.head, self.shape, self.options
+        if options.header is not None:
+            is_spaced = options.header and self.grid.delimiter == " " and not options.names
+            if is_spaced and not self._fits(self._names(0, shape)):
+                raise self._wrong_names(0)
+            return (0, 1) if options.header else (None, 0)
+        if options.names and (options.rows or not shape.value_columns):
+            has_words = shape.words(head[0]) and not shape.n_values(head[0])
+            return None, int(bool(has_words) or head[0].cells == options.column_names())
+        if not shape.value_columns:
+            return self._header_among_words()
+        first = self._first_full_row()
+        if options.names:
+            return None, self._start_of_data(first)
+        above = {i: self._names(i, shape) for i in range(first) if not _is_rule(head[i])}
+        fitting = {i: row for i, row in above.items() if self._fits(row) and shape.words(row)}
+        if named := [i for i, row in fitting.items() if self._n_expected(row.cells)]:
+            top = max(named, key=lambda i: (self._n_expected(above[i].cells), i))
+            return top, top + 1
+        fitting = {i: row for i, row in fitting.items() if not _is_remark(row)}
+        wordy = [i for i, row in fitting.items() if not shape.n_values(row)]
+        if wordy or fitting:
+            top = wordy[-1] if wordy else min(fitting)
+            # Units stand below names. Such a row does not fit the data, so the user will be asked.
+            while top - 1 in wordy and not self._follows_blank(top):
+                if above[top - 1].n_filled < above[top].n_filled:
+                    break
+                top -= 1
+            return top, top + 1
+        # pandas names columns that have no name 0, 1, 2, ...
+        cells = list(filter(None, head[first].cells)) if first < len(head) else []
+        if len(cells) > 2 and cells == [str(j) for j in range(len(cells))]:
+            return first, first + 1
+        return None, self._start_below_titles(self._start_of_data(first))
 
-def _has_names(row: Row, shape: Shape) -> bool:
-    return bool(shape.words(row)) and not is_remark(row) and not RULE.fullmatch("".join(row.cells))
-
-
-def _is_uneven_header(head: list[Row], i: int, shape: Shape, delimiter: str | None) -> bool:
-    """Whether row i may be the header, though the rows of data have another number of cells."""
-    row = head[i]
-    if delimiter is None or not all(row.cells[: extent(row.cells)]) or shape.n_values(row):
-        return False
-    if len(row.cells) < shape.width and extent(row.cells) == shape.extent - 1:
-        # Padded names stand over their columns, so `as_names` has seen any gap at the left.
-        is_padded = delimiter == " " and "  " in row.text.strip()
-        return not is_padded and stands_over_row_names(row, head[i + 1 :], shape)
-    # A space after only some of the separators shows a name with a comma in it: "Force, N".
-    is_even = row.text.count(f"{delimiter} ") in (0, row.text.count(delimiter))
-    return extent(row.cells) > shape.width > 1 and delimiter != " " and is_even
-
-
-def _with_header(head: list[Row], top: int, shape: Shape, *, is_uneven: bool) -> Layout:
-    header, below = head[top].cells, head[top + 1 : top + 2]
-    has_rule = any(shape.n_used > 1 and not "".join(row.cells).strip("-=:") for row in below)
-    notes: tuple[str, ...] = ()
-    if is_uneven and extent(header) < shape.extent:
-        header = [ROW_NAME, *header]
-        notes = ("The header is one name short, so each row's first cell is read as its name.",)
-    return Layout(header, top, top + 1 + has_rule, shape, notes)
-
-
-def _is_directly_above_data(head: list[Row], i: int, shape: Shape) -> bool:
-    return any(row.number == head[i].number + 1 and shape.n_values(row) for row in head[i + 1 :])
-
-
-def _choose_header(head: list[Row], wordy: list[int], shape: Shape) -> int:
-    """The fullest row of words. In a tie, rows above a gap are titles, and units come last."""
-    candidates = [i for i in wordy if not shape.n_values(head[i])] or wordy[:1]
-    most = max(n_filled(head[i]) for i in candidates)
-    fullest = [i for i in candidates if n_filled(head[i]) == most]
-    last = fullest[-1]
-    touching = [i for i in fullest if head[last].number - head[i].number == last - i]
-    return max(touching, key=lambda i: len(set(head[i].cells)))
-
-
-def _repeats_below(row: Row, below: list[Row]) -> bool:
-    """Whether most of a row's cells come again in their columns, as categories do."""
-    again = sum(
-        any(other.cells[j : j + 1] == [cell] for other in below) for j, cell in enumerate(row.cells)
-    )
-    return 2 * again > len(row.cells)
-
-
-def _is_column_numbers(row: Row, shape: Shape) -> bool:
-    """Whether the row is 0, 1, 2, ..., as pandas names columns that have no name."""
-    cells = [cell for cell in row.cells if cell]
-    return shape.n_used > 2 and cells == [str(j) for j in range(len(cells))]
-
-
-def _without_header(
-    head: list[Row], start: int, shape: Shape, keys: set[str], delimiter: str | None
-) -> Layout:
-    # The first rows of data may be mostly empty, end early, or hold a word among their numbers.
-    while start and (
-        shape.n_values(row := head[start - 1])
-        and not is_remark(row)
-        and (len(row.cells) == shape.width or (shape.is_data(row) and len(row.cells) > 1))
-    ):
-        start -= 1
-    # Rules and rows of units may lie between the names and the data.
-    for i in reversed(range(start)):
-        above = head[i]
-        if above.number + 1 != head[i + 1].number:
-            break
-        if not "".join(above.cells).strip("-=:"):
-            continue
-        # "x" above "1,5" is one column with a decimal comma, or a title above two columns.
-        split_number = shape.width == 2 and all(
-            "".join(row.cells).lstrip("-").isdigit() for row in head[start:]
+    def _first_full_row(self) -> int:
+        """The first row of data. A row such as "Samples, 24, 24" above the header is not one."""
+        head, shape = self.head, self.shape
+        above = range(head.index(shape.body[0]))
+        named = (
+            i for i in above if self._n_expected(head[i].cells) and not shape.n_values(head[i])
         )
-        is_title = above.text.startswith(("#", "%", "@")) or is_remark(above)
-        has_names = not keys.isdisjoint(re.split(r"[\s,;|]+", name_key(" ".join(above.cells))))
-        if has_names or (not is_title and (n_filled(above) > 1 or split_number)):
-            raise _wrong_number_of_names(above, shape, delimiter)
-        break
-    return Layout(None, start, start, shape)
+        rows = range(next(named, 0), len(head))
+        return next((i for i in rows if shape.spans(head[i]) and shape.is_data(head[i])), len(head))
+
+    def _start_of_data(self, start: int) -> int:
+        """The first rows of data may be mostly empty, end early, or hold a word among numbers."""
+        shape = self.shape
+        while start and shape.n_values(row := self.head[start - 1]) and not _is_remark(row):
+            if len(row.cells) != shape.width and not (shape.is_data(row) and row.cells[1:]):
+                break
+            start -= 1
+        return start
+
+    def _start_below_titles(self, start: int) -> int:
+        """Refuse to go on without a header if a row above the data may have been meant as one."""
+        head = self.head
+        above = [i for i in range(start) if not _is_rule(head[i])]
+        for i in reversed(above):
+            text = name_key(head[i].text)
+            if any(re.search(rf"(?<!\w){re.escape(key)}(?!\w)", text) for key in self.keys):
+                raise self._wrong_names(i)
+        if above and start < len(head) and not self._follows_blank(above[-1] + 1):
+            last = head[above[-1]]
+            # "x" above "1,5" is one column with a decimal comma, or a title above two columns.
+            split_number = self.shape.width == 2 and all(
+                "".join(row.cells).lstrip("-").isdigit() for row in head[start:]
+            )
+            is_comment = last.text.startswith(("#", "%", "@")) or _is_remark(last)
+            if not is_comment and (last.n_filled > 1 or split_number):
+                raise self._wrong_names(above[-1])
+        return start
+
+    def _header_among_words(self) -> tuple[int | None, int]:
+        """Without numbers below it, a header is a full row whose cells do not come again."""
+        rows = (self._names(i, self.shape) for i in range(self.head.index(self.shape.body[0]) + 1))
+        full = {i: row for i, row in enumerate(rows) if self._fits(row)}
+        top = max(full, key=lambda i: self._n_expected(full[i].cells), default=0)
+        cells, below = self.head[top].cells, self.head[top + 1 :]
+        again = sum(any(row.cells[j : j + 1] == [c] for row in below) for j, c in enumerate(cells))
+        if 2 * again > len(cells) and not self._n_expected(cells):
+            return None, self._start_below_titles(top)
+        return top, top + 1
+
+    def _fits(self, names: Row) -> bool:
+        """Whether the row has a name for each column, or for more if the rows end early."""
+        shape, delimiter = self.shape, self.grid.delimiter
+        if delimiter == " ":
+            return shape.spans(names) and not _misses_a_column(names.cells, shape)
+        if delimiter and names.n_filled == names.extent > shape.width > 1:
+            # A space after only some of the separators shows a name with a comma in it: "Force, N".
+            is_even = names.text.count(f"{delimiter} ") in (0, names.text.count(delimiter))
+            return is_even and not shape.n_values(names)
+        return shape.spans(names)
+
+    def _find_data(self, start: int) -> np.ndarray:
+        grid, shape = self.grid, self.shape
+        rows = np.arange(start, len(grid))
+        long, short = grid.reaches_past(self.width), grid.lengths < shape.n_needed
+        valueless = rows if shape.value_columns else rows[:0]
+        for j in shape.value_columns:
+            cells = with_plain_digits(grid.column(j, valueless))
+            valueless = valueless[~matches(cells, f"{VALUE}|{DECORATED_NUMBER}")]
+        skipped, text, damaged, ending_early = [], [], [], []
+        for i in sorted({*rows[:1].tolist(), *rows[(long | short)[rows]].tolist(), *valueless}):
+            row = grid.row(i)
+            if _is_rule(row, is_first=i == start) or (
+                self.header and row.cells == self.header.cells
+            ):
+                skipped.append(i)
+            elif self._is_text(row, is_whole=not long[i], is_first=i == start):
+                text.append(i)
+            elif long[i] or (short[i] and (grid.delimiter == " " or not shape.is_data(row))):
+                damaged.append(i)
+            elif short[i]:
+                ending_early.append(i)
+
+        rows = np.setdiff1d(rows, skipped, assume_unique=True)
+        end = self._start_of_legend(rows, text, valueless) if text else len(grid)
+        text, damaged, ending_early = (
+            [i for i in own if i < end] for own in (text, damaged, ending_early)
+        )
+        if len(ending_early) == 1:  # A single short row was cut off, or has lost a cell.
+            damaged.append(ending_early.pop())
+        if text or damaged:
+            raise self._misfits(sorted(text + damaged), len(damaged), start)
+        if ending_early:
+            self.notes.append(
+                f"{counted(len(ending_early), 'row')} end early, the first being row "
+                f"{grid.numbers[ending_early[0]]}. Their last cells are read as empty."
+            )
+        return rows[rows < end]
+
+    def _is_text(self, row: Row, *, is_whole: bool, is_first: bool) -> bool:
+        """Whether the row holds units or a remark. A whole row with one word, like ERR, is data."""
+        shape = self.shape
+        words, n_values = shape.words(row), shape.n_values(row)
+        if not is_whole or len(row.cells) < shape.extent:
+            return len(words) >= n_values and (bool(words) or row.n_filled == 1)
+        # A row that starts with a value, such as its time, is data with failed readings.
+        if is_first and shape.value_columns[1:] and not is_value(row.cells[0]):
+            return len(words) > n_values
+        is_lone = row.n_filled == 1 < shape.n_used and (bool(words) or " " in "".join(row.cells))
+        return not n_values and (len(set(words)) > 1 or is_lone)
+
+    def _start_of_legend(self, rows: np.ndarray, text: list[int], valueless: np.ndarray) -> int:
+        """The first row of text below a blank line, from which on next to no row holds data."""
+        is_data = ~np.isin(rows, [*text, *valueless])
+        n_below = np.cumsum(is_data[::-1])[::-1]
+        few = np.minimum(_MOST_NUMBER_ROWS_IN_LEGEND, np.arange(len(rows))[::-1] // 2)
+        starts = rows[~is_data & (n_below <= few) & (np.cumsum(is_data) > 0)]
+        return next((i for i in starts if i <= text[-1] and self._follows_blank(i)), len(self.grid))
+
+    def _wrong_names(self, i: int) -> InputError:
+        row, delimiter = self._names(i, self.shape), self.grid.delimiter
+        marks = [mark for mark in ",;\t|" if mark != delimiter and mark in row.text + ";"]
+        return self._refusal(
+            f"the names in row {row.number} ({listed(list(filter(None, row.cells)), 8)}) do not "
+            f"clearly match the {counted(self.shape.extent, 'cell')} of the rows below.",
+            [i],
+            *delimiter_fixes(marks if delimiter else []),
+        )
+
+    def _misfits(self, bad: list[int], n_damaged: int, start: int) -> InputError:
+        grid, shape = self.grid, self.shape
+        row = grid.row(bad[0])
+        pairs = zip(grid.row(start).cells, row.cells, strict=False)
+        marked = [b for a, b in pairs if is_value(a) and re.fullmatch(f"{NUMBER}[#*!?†]+", b)]
+        if marked:  # No row need be lost for this.
+            return InputError(
+                f"row {row.number} has a mark on a number ({shown(marked[0])}), and does not fit "
+                "the table. Remove such marks, and any remarks after them."
+            )
+        if len(row.cells) == 1 and '"' in row.cells[0]:
+            fault = "has a stray quotation mark"
+        elif row.extent > self.width or len(row.cells) < shape.extent:
+            fault = f"has {counted(row.extent, 'cell')} where the table has {shape.extent}"
+        else:
+            fault = "has words where the other rows have numbers"
+        if bad[1:]:
+            fault += f". In all, {len(bad):,} rows do not fit the table"
+        # Ignoring another table's names would join its rows to the first table's.
+        lower = grid.rows([i for k, i in enumerate(bad[:HEAD_ROWS]) if i > start + k])
+        joins = any(len(set(r.cells)) == shape.width > 1 and not shape.n_values(r) for r in lower)
+        ranges = row_ranges(grid.numbers[bad].tolist())
+        fixes = []
+        if not joins and n_damaged <= max(1, len(grid) / 10) and len(ranges) <= _LONGEST_FIX:
+            fixes.append(Fix("ignore_rows", ranges, "To skip only what does not fit,"))
+        return self._refusal(f"row {row.number} {fault}.", bad[:3], *fixes)
+
+    def _refusal(self, cause: str, in_doubt: list[int], *fixes: Fix) -> InputError:
+        """The error that shows the lines in doubt, and how to read the longest regular block."""
+        grid = self.grid
+        first, last, names = self._regular_block()
+        around = [*range(first - 4, first + 2), last, last + 1, in_doubt[0] - 1, *in_doubt]
+        lines, previous = [], -1
+        for i in sorted({i for i in around if 0 <= i < len(grid)}):
+            if i > previous + 1:
+                lines.append("    ...")
+            row, previous = grid.row(i), i
+            lines.append(f"{row.number:>7}  {printable(row.text.expandtabs()[:110].rstrip(' |'))}")
+        line = io.StringIO()
+        csv.writer(line, lineterminator="").writerow(names)
+        block = Fix(
+            "rows",
+            f"{grid.numbers[first]}-{grid.numbers[last]}",
+            f"To read the block of {counted(last - first + 1, 'regular row')}, check its names and",
+            needs=(Option("names", line.getvalue()),),
+        )
+        return InputError(
+            cause, "\n\n", "\n".join(lines), "\n\nSay where the table is.", *fixes, block
+        )
+
+    def _regular_block(self) -> tuple[int, int, list[str]]:
+        """First row, last row and names of the longest run of like rows.
+
+        A run that has an expected name above it goes before a longer one.
+        """
+        n_values, n_words = self.grid.counts()
+        kinds = np.where(n_values > 0, self.grid.lengths, -self.grid.lengths)
+        starts = np.flatnonzero(np.diff(kinds, prepend=0))
+        stops = np.append(starts[1:], len(kinds))
+        blocks: list[tuple[int, int, list[str]]] = []
+        for k in np.lexsort([starts - stops, -np.add.reduceat(n_values, starts)])[:_BLOCKS_TRIED]:
+            run = np.arange(starts[k], stops[k])
+            if not n_values[run[0]]:
+                if blocks:
+                    break
+                run = run[1:] if len(run) > 1 else run  # In a table of words, the first is names.
+            run = run[n_words[run] <= np.median(n_words[run])]
+            blocks.append((int(run[0]), int(run[-1]), self._names_above(run)))
+        return max(blocks, key=lambda b: b[1] > b[0] and self._n_expected(b[2]) > 0)
+
+    def _names_above(self, run: np.ndarray) -> list[str]:
+        """The likeliest names of a block. The user checks them, so any way to split will do."""
+        shape = Shape(self.grid.rows(run[:HEAD_ROWS]), self.options.missing)
+        choices, fallback = [], [""] * shape.width
+        for i in reversed(range(max(run[0] - _ROWS_ABOVE_A_BLOCK, 0), run[0])):
+            row = self._names(i, shape)
+            if shape.is_data(row) or _is_rule(row):
+                continue
+            for names in (row.cells, _spaced_names(row.text.replace('"', " "), shape)):
+                is_unsure = (
+                    self.grid.delimiter == " " and all(names) and _misses_a_column(names, shape)
+                )
+                if shape.extent <= len(names) <= shape.width and not is_unsure:
+                    choices.append((self._n_expected(names), len({*names} - {""}), -i, names))
+                elif self._n_expected(names[-1:]):
+                    fallback[shape.extent - 1] = names[-1]
+        names = max([*choices, (self._n_expected(fallback), 0, 0, fallback)])[-1]
+        used = [j for j in range(shape.extent) if any(row.cells[j] for row in shape.body)]
+        return [names[j] or f"column{k}" for k, j in enumerate(range(used[0], used[-1] + 1), 1)]
 
 
-def _wrong_number_of_names(row: Row, shape: Shape, delimiter: str | None) -> InputError:
-    """The error for a header of the wrong width. No cure offers to ignore it."""
-    marks = [mark for mark in MARKS if mark != delimiter and (mark in row.text or mark == ";")]
-    return InputError(
-        f"row {row.number} has {counted(n_filled(row), 'name')} ({listed(row.cells, 8)}), but the "
-        f"rows below have {counted(shape.extent, 'cell')}. Give each column one name, or put a "
-        "blank line below the row if it is a title.",
-        *delimiter_cures(marks if delimiter else []),
+def _is_rule(row: Row, *, is_first: bool = False) -> bool:
+    """Whether the row is a line of dashes. Right below the names, a single dash will do."""
+    text = "".join(row.cells)
+    return bool(RULE.fullmatch(text) or (is_first and row.cells[1:] and not text.strip("-=:")))
+
+
+def _is_remark(row: Row) -> bool:
+    """Whether the row reads like "Length unit: m" or "title = run", not like a row of names."""
+    is_key = [cell.endswith(":") or cell == "=" for cell in row.cells if cell]
+    return any(is_key) and not all(is_key)
+
+
+def _as_names(row: Row, above: Row | None, shape: Shape, delimiter: str | None) -> Row:
+    """The row without the mark of a comment, and with names such as "T (K)" in one piece."""
+    first, *rest = cells = row.cells
+    mark = re.match(f"({COMMENT_MARK}) +(?!of )", first)
+    if delimiter == " " and '"' not in row.text:
+        cells = _spaced_names(row.text, shape) or cells
+    elif re.fullmatch(COMMENT_MARK, first) and len(rest) == shape.width:
+        cells = rest
+    # "% fat" and "# of parts" are names, unless the line above is a comment too.
+    elif mark and rest and (mark[1] == "#" or (above and above.cells[0].startswith(mark[1]))):
+        cells = [first[mark.end() :], *rest]
+    row = row._replace(cells=cells)
+    # Padded names stand over their columns, so a gap at the left has been seen already.
+    is_padded = delimiter == " " and "  " in row.text.strip()
+    is_one_short = len(cells) < shape.width and row.n_filled == row.extent == shape.extent - 1
+    if is_one_short and not is_padded and _stands_over_row_names(row, shape):
+        return row._replace(cells=[ROW_NAME, *cells])
+    return row
+
+
+def _spaced_names(line: str, shape: Shape) -> list[str]:
+    """Split at wide gaps if that fits, or else by the columns below, or else at every space.
+
+    The name of a column that has no word above it is empty.
+    """
+    line = line.replace("\xa0", " ").replace("\t", "  \t").expandtabs()
+    words, phrases = list(_WORD.finditer(line)), list(_PHRASE.finditer(line))
+    # "#" or "%" may also be the name of the first column.
+    if len(words) > 1 and re.fullmatch(COMMENT_MARK, mark := words[0][0]):
+        is_name = len(words) == len(phrases) == shape.width
+        if not is_name:
+            return _spaced_names(line.replace(mark, " " * len(mark), 1), shape)
+    if len(phrases) == shape.width:
+        return [phrase[0] for phrase in phrases]
+    texts = [row.text.expandtabs() for row in shape.body[:20] if "  " in row.text.expandtabs()]
+    cells = [[cell.span() for cell in re.finditer(r"\S+", text)] for text in texts]
+    spans = np.array([row for row in cells if len(row) == shape.width])
+    if len(phrases) < 2 or not len(spans):
+        return [word[0] for word in words]
+    starts, ends = spans[:, :, 0].min(axis=0), spans[:, :, 1].max(axis=0)
+
+    def overlaps(name: re.Match[str]) -> np.ndarray:
+        return np.minimum(ends, name.end()) - np.maximum(starts, name.start())
+
+    columns = {int(overlaps(phrase).argmax()) for phrase in phrases if overlaps(phrase).max() > 0}
+    if len(columns) < len(phrases) and len(words) == shape.width:  # They are not aligned.
+        return [word[0] for word in words]
+    by_column = groupby(words, lambda word: int(overlaps(word).argmax()))
+    names = {j: " ".join(word[0] for word in own) for j, own in by_column}
+    return [names.get(j, "") for j in range(shape.width)]
+
+
+def _misses_a_column(names: list[str], shape: Shape) -> bool:
+    """Whether names between spaces may stand over other columns than their own.
+
+    A date and its time are two cells, but may have one name.
+    """
+    cells = shape.body[0].cells
+    return not all(names[1:]) or any(
+        re.fullmatch(DATE, day)
+        and re.fullmatch(DURATION, clock)
+        and not _NAME_OF_CLOCK.search(name)
+        for day, clock, name in zip(cells, cells[1:], names[1:], strict=False)
     )
+
+
+def _stands_over_row_names(header: Row, shape: Shape) -> bool:
+    """Whether a header that is one name short lacks only that of the row names, as R's does."""
+    below = (row for row in shape.head if row.number > header.number and shape.n_values(row))
+    rows = [row for row in below if len(row.cells) == shape.width] or shape.body
+    firsts = [row.cells[0] for row in rows]
+    # One bare name over two cells is more likely a decimal comma.
+    if len(set(firsts)) < len(firsts) or (len(header.cells) == 1 and '"' not in header.text):
+        return False
+    is_quoted = all(row.text.startswith('"') for row in rows) and any(
+        row.text.count('"') < 2 * shape.width for row in rows
+    )
+    if is_quoted and all(re.fullmatch(r"[0-9]+(\.[0-9]+)?", first) for first in firsts):
+        return True
+    if _NAME_OF_LABELS.fullmatch(header.cells[0]):
+        return False
+    if all(re.fullmatch("[0-9]{1,9}", first) for first in firsts):
+        # Row numbers count in ones, or have gaps where rows were selected. A sweep has even steps.
+        numbers = np.sort(np.array(firsts, int))
+        steps = set(np.diff(numbers).tolist())
+        is_sweep = len(steps) == 1 and (steps != {1} or numbers[0] > 1)
+        return not is_sweep and bool(numbers[-1] <= 10 * len(rows))
+    return is_quoted or not any(map(is_value, firsts))

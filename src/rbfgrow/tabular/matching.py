@@ -1,4 +1,4 @@
-"""Coding a new table for a fitted model."""
+"""Reading a new table by a fitted model's columns."""
 
 import warnings
 from collections.abc import Sequence
@@ -9,46 +9,109 @@ import numpy as np
 import pyarrow as pa
 
 from rbfgrow.arrays import Array
-from rbfgrow.errors import Cure, InputError
-from rbfgrow.tabular.dates import STRPTIME_ORIGIN, describe_date, describe_duration
-from rbfgrow.tabular.encoding import Column, Encoding
-from rbfgrow.tabular.options import ReadOptions
-from rbfgrow.tabular.table import table_of_frame
-from rbfgrow.tabular.text_table import TextTable
-from rbfgrow.tabular.values import Parser, Values, codes_among, recoded, truth_pairs
+from rbfgrow.errors import Fix, InputError
+from rbfgrow.tabular.cleaning import markers_beyond, without_summary
+from rbfgrow.tabular.dates import STRPTIME_ORIGIN
+from rbfgrow.tabular.encoding import Column, Encoding, Values
+from rbfgrow.tabular.notation import EMPTY_LABEL, EMPTY_TEXT
+from rbfgrow.tabular.options import ReadOptions, with_tried_fixes
+from rbfgrow.tabular.text_table import TextTable, read_text_table
+from rbfgrow.tabular.values import Parser, codes_among, truth_pairs
 from rbfgrow.tabular.wording import counted, listed, shown
 
 
-def column_orders(encoding: Encoding) -> list[tuple[str, ...]]:
-    """The columns that a table without a header may have: all, all but targets, or the inputs."""
+def read_new_rows(
+    source: Any, options: ReadOptions, encoding: Encoding, targets: Sequence[Column] = ()
+) -> tuple[Parser, Array, list[str]]:
+    """The table's parser, the codes of the model's inputs and then of `targets`, and warnings."""
+    columns = [*encoding.inputs, *targets]
+
+    def read(options: ReadOptions) -> tuple[Parser, Array, list[str]]:
+        parser = open_like(source, options, encoding, columns, has_targets=bool(targets))
+        cautions = list(parser.table.notes)
+        parsed = parse_like(parser, columns, encoding, cautions)
+        codes = np.transpose([values.codes for values in parsed])
+        for column, values in zip(encoding.inputs, parsed, strict=False):
+            cautions += _cautions(column, values, parser.table)
+        return parser, codes, cautions
+
+    return with_tried_fixes(read, options)
+
+
+def frame_codes(
+    frame: Any, encoding: Encoding, options: ReadOptions, *, warn: bool = True
+) -> Array:
+    """Codes of a DataFrame, or of a mapping of names to columns. Notes become warnings."""
+    try:
+        _, codes, cautions = read_new_rows(frame, options, encoding)
+    except InputError as error:
+        raise InputError(error.cause) from None  # predict takes no options, so no fix applies.
+    for caution in cautions if warn else ():
+        warnings.warn(caution, stacklevel=4)
+    return codes
+
+
+def open_like(
+    source: Any,
+    options: ReadOptions,
+    encoding: Encoding,
+    columns: Sequence[Column],
+    *,
+    has_targets: bool,
+) -> Parser:
+    """Read the cells. Without a header they are all the model's columns, or those it needs."""
+    # The model remembers what marked an empty cell in its training table.
+    options = replace(options, missing=(*options.missing, *encoding.missing))
+    wanted = tuple(column.name for column in columns)
+    table = without_summary(read_text_table(source, options, wanted), only_totals=not has_targets)
+    if table.naming:
+        return Parser(table)
     everything = encoding.table_columns
-    without_targets = tuple(name for name in everything if name not in encoding.targets)
-    return [everything, without_targets, tuple(column.name for column in encoding.inputs)]
-
-
-def name_by_position(table: TextTable, choices: Sequence[tuple[str, ...]]) -> TextTable:
-    """Give a table without a header the first choice of names that fits its width."""
-    if table.has_header:
-        return table
-    for names in choices:
+    needed = tuple(name for name in everything if name in wanted or name not in encoding.targets)
+    for names in (everything, needed, tuple(name for name in everything if name in wanted)):
         if len(names) == len(table.names):
             note = f"The table has no header, so its columns are taken to be {listed(names)}."
-            return replace(table, names=names, notes=(*table.notes, note))
+            return Parser(replace(table, names=names, notes=(*table.notes, note)))
     raise table.error(
         f"it has no header and {counted(len(table.names), 'column')}, but the model needs "
-        f"{listed(choices[-1], 30)}. Add a header.",
-        Cure("header", True, "If the first row is one,"),
+        f"{listed(wanted, 30)}. Add a header.",
+        Fix("header", True, "If the first row is one,"),
     )
 
 
-def find_columns(table: TextTable, wanted: Sequence[str]) -> list[int]:
-    """The position of each column that a model needs."""
+def parse_like(
+    parser: Parser, columns: Sequence[Column], encoding: Encoding, notes: list[str]
+) -> list[Values]:
+    """The columns, found by name. Categories that a column lacks come after its own."""
+    table, parsed = parser.table, []
+    for column, j in zip(columns, _positions(table, [c.name for c in columns]), strict=True):
+        if column.kind == "category":
+            named = {text.lower() for text in column.categories}
+            empty = EMPTY_LABEL if column.name in encoding.targets else EMPTY_TEXT
+            values = parser.categories(j, tuple(word for word in empty if word not in named))
+            known = codes_among(values.categories, column.categories)
+            unseen = tuple(np.array(values.categories, object)[known < 0])
+            known[known < 0] = len(column.categories) + np.arange(len(unseen))
+            categories = column.categories + unseen
+            parsed.append(Values(column.name, "category", values.recoded(known), categories))
+            continue
+        values = replace(_parsed_like(column, parser, j), name=column.name)
+        if encoding.markers is not None and column.kind == "number" and not column.unit:
+            markers = markers_beyond(values.codes, column.low, column.high, encoding.markers)
+            if (marked := np.isin(values.codes, markers)).any():
+                notes.append(f"{table.describe_cell(j, marked)} is read as an empty cell.")
+                values = replace(values, codes=np.where(marked, np.nan, values.codes))
+        parsed.append(values)
+    return parsed
+
+
+def _positions(table: TextTable, wanted: Sequence[str]) -> list[int]:
     found = {name: table.find(name) for name in wanted}
     positions = [j for j in found.values() if j is not None]
     if absent := [name for name, j in found.items() if j is None]:
         raise table.error(
-            f"the model needs the missing column{'s' * (len(absent) > 1)} {listed(absent, 30)}. "
-            f"The table has {listed(table.names, 30)}."
+            f"the model needs the missing {'columns' if absent[1:] else 'column'} "
+            f"{listed(absent, 30)}. The table has {listed(table.names, 30)}."
         )
     if len(set(positions)) < len(positions):
         twice = next(j for j in positions if positions.count(j) > 1)
@@ -57,35 +120,28 @@ def find_columns(table: TextTable, wanted: Sequence[str]) -> list[int]:
     return positions
 
 
-def match_codes(parser: Parser, encoding: Encoding) -> tuple[Array, list[str]]:
-    """Codes (n_rows, len(encoding.inputs)) of the columns found by name, and warnings."""
-    table = parser.table
-    positions = find_columns(table, [column.name for column in encoding.inputs])
-    cautions, columns = list(table.notes), []
-    for column, j in zip(encoding.inputs, positions, strict=True):
-        values = _parsed_like(column, parser, j)
-        codes = values.codes
-        if column.kind == "category":
-            codes = recoded(values, codes_among(values.categories, column.categories))
-        name, fill = shown(column.name), describe_code(column, column.fill)
-        empty = np.isnan(values.codes)
-        if empty.any():
-            # An estimator saved from Python knows no value to fill with.
-            effect = "the prediction is nan" if np.isnan(column.fill) else f"filled with {fill}"
-            cautions.append(f"{name} is empty in {table.describe_rows(empty)}; {effect}.")
-        if (unseen := np.isnan(codes) & ~empty).any():
-            texts = [values.categories[int(code)] for code in np.unique(values.codes[unseen])]
-            cautions.append(
-                f"{name} has a category unseen in training ({listed(texts, 5)}) in "
-                f"{table.describe_rows(unseen)}; read as the commonest one, {fill}."
-            )
-        if (outside := (codes < column.low) | (codes > column.high)).any():
-            cautions.append(
-                f"{name} is outside the training range ({describe_range(column)}) in "
-                f"{table.describe_rows(outside)}; the model is extrapolating there."
-            )
-        columns.append(codes)
-    return np.transpose(columns), cautions
+def _cautions(column: Column, values: Values, table: TextTable) -> list[str]:
+    name, cautions = shown(column.name), []
+    effect = f"filled with {column.describe(column.fill)}"
+    if column.marks_gaps:
+        effect = "read as the training rows' empty cells were"
+    elif np.isnan(column.fill):  # An estimator saved from Python knows no value to fill with.
+        effect = "the prediction is nan"
+    if (empty := np.isnan(values.codes)).any():
+        cautions.append(f"{name} is empty in {table.describe_rows(empty)}; {effect}.")
+    outside = (values.codes < column.low) | (values.codes > column.high)
+    if outside.any() and column.categories:
+        unseen = listed(values.categories[len(column.categories) :], 5)
+        cautions.append(
+            f"{name} has a category unseen in training ({unseen}) in "
+            f"{table.describe_rows(outside)}; {effect}."
+        )
+    elif outside.any():
+        cautions.append(
+            f"{name} is outside the training range ({column.describe_range()}) in "
+            f"{table.describe_rows(outside)}; the model is extrapolating there."
+        )
+    return cautions
 
 
 def _parsed_like(column: Column, parser: Parser, j: int) -> Values:
@@ -103,9 +159,8 @@ def _parsed_like(column: Column, parser: Parser, j: int) -> Values:
         is_binary = (column.kind, column.low, column.high) == ("number", 0, 1)
         if not (is_binary and truth_pairs(values.categories)):
             raise
-        return Values(
-            values.name, "number", recoded(values, codes_among(values.categories, ("0", "1")))
-        )
+        codes = values.recoded(codes_among(values.categories, ("0", "1")))
+        return Values(values.name, "number", codes)
     # A few new rows may be too few to show their notation, so compare with the training range.
     size, codes = max(abs(column.low), abs(column.high)), np.abs(values.codes)
     if column.unit and size <= 1 and (codes > 1).any() and parser.table.types[j] == pa.string():
@@ -120,33 +175,3 @@ def _origin_of_times(column: Column) -> float | None:
     """Release 1 stored times of day as dates: on 1970-01-01, or 1900-01-01 if given a format."""
     origins = (0.0, STRPTIME_ORIGIN) if column.kind == "date" else ()
     return next((day for day in origins if day <= column.low < day + 1), None)
-
-
-def frame_codes(frame: Any, encoding: Encoding) -> Array:
-    """Codes of a DataFrame, or of a mapping of names to columns. Notes become warnings."""
-    try:
-        table = table_of_frame(frame, ReadOptions(missing=encoding.missing))
-        codes, cautions = match_codes(Parser(table), encoding)
-    except InputError as error:
-        raise InputError(error.cause) from None  # predict takes no settings, so no cure applies.
-    for caution in cautions:
-        warnings.warn(caution, stacklevel=3)
-    return codes
-
-
-def describe_code(column: Column, code: float) -> str:
-    """A code as the table would show it."""
-    if column.kind == "category":
-        return shown(column.categories[int(code)])
-    if column.kind == "date":
-        return describe_date(code)
-    if column.unit:
-        return describe_duration(code)
-    return f"{code:.9g}"
-
-
-def describe_range(column: Column) -> str:
-    """The values seen in training."""
-    if column.kind == "category":
-        return listed(column.categories, 6)
-    return f"{describe_code(column, column.low)} to {describe_code(column, column.high)}"

@@ -1,7 +1,17 @@
-"""How numbers, dates and empty cells are written, as patterns that both `re` and Arrow accept."""
+"""How numbers, dates and empty cells are written, and tests for them on cells and on columns.
+
+The patterns suit both `re` and Arrow, which runs them on whole columns.
+"""
 
 import re
 import unicodedata
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Mask = NDArray[np.bool_]
 
 
 def _number(decimal: str, grouping: str) -> str:
@@ -11,7 +21,7 @@ def _number(decimal: str, grouping: str) -> str:
 
 NUMBER_WITH = {".": _number(".", ","), ",": _number(",", ".")}
 NUMBER = f"(?:{NUMBER_WITH['.']}|{NUMBER_WITH[',']}|[-+]?(?i:inf|infinity))"
-_SIGN = r"(?:[$€£¥₹<>≤≥~≈(]|[<>]=|[A-Z]{1,2}\$|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)"
+_SIGN = r"(?:[$€£¥₹<>≤≥~≈]|[(\[]+|[<>]=|[A-Z]{1,2}\$|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)"
 _UNIT = r"(?:[^0-9]{0,8}|[^0-9]{0,7}[a-z][-^]?[123])"
 _LAKHS = r"[0-9]{1,2}(?:,[0-9]{2})+,[0-9]{3}(?:\.[0-9]+)?"
 # "12 kg", "8 kg/m3", "$5", "USD 5", "45%", "<0.1", "(4.5)", "1.5 ± 0.2", "1,20,000"
@@ -68,13 +78,18 @@ RULE = re.compile(r"[-=+_:#%* ]*(---|===)[-=+_:#%* ]*|#+|%%+")
 ROW_NAME = "row_name"
 _COUNTING = (
     "rec|record|scan|sample|seq|sequence|line|row|index|idx|id|no|nr|nbr|num|number|obs|"
-    "observation|entry|point|pt|reading|meas|measurement|count|counter|cnt|frame|packet|msg|tick|"
-    "serial|run|trial|test|item|case|sweep|shot|event|data|log|datensatz|lfd|n|i|#"
+    "observation|entry|point|pt|reading|meas|measurement|counter|frame|packet|msg|tick|"
+    "serial|run|trial|test|item|case|sweep|shot|event|data|log|datensatz|lfd|i|#"
 )
 COUNTER_NAME = re.compile(rf"(?:(?:{_COUNTING})s?[ _.°()-]{{0,2}}){{1,3}}", re.IGNORECASE)
 
+# Stands in a workbook's cell whose formula has no stored result.
+UNCALCULATED = "=(not calculated)"
 _SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")
 EMPTY_TEXT = ("", "?", "n/a", "nan", "null", "<na>", *_SPREADSHEET_ERRORS)
+# Among a target's labels, these may also be classes.
+DOUBTFUL_LABELS = ("na", "null")
+EMPTY_LABEL = (*EMPTY_TEXT, "na")
 # Among words these may be categories: "NA" a region, "none" a treatment, "-" a polarity.
 EMPTY_VALUE = (*EMPTY_TEXT, "na", "n.a.", "nat", "none", "-", "--", ".", "\u2013", "\u2014")
 
@@ -102,3 +117,33 @@ def tidy(text: str) -> str:
 def name_key(name: str) -> str:
     """A column's name, normalised for matching: letter case and spacing are ignored."""
     return tidy(unicodedata.normalize("NFKC", name)).casefold()
+
+
+def as_mask(flags: pa.Array) -> Mask:
+    """Arrow's booleans as NumPy's."""
+    return np.asarray(flags.to_numpy(zero_copy_only=False), dtype=bool)
+
+
+def matches(cells: pa.Array, pattern: str) -> Mask:
+    """Which cells match the pattern from end to end."""
+    return as_mask(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
+
+
+def contains(cells: pa.Array, text: str) -> Mask:
+    """Which cells have the text in them."""
+    if text.encode() not in bytes(cells.buffers()[2] or b""):  # Many times faster than Arrow.
+        return np.zeros(len(cells), bool)
+    return as_mask(pc.match_substring(cells, text))
+
+
+def with_plain_digits(cells: pa.Array) -> pa.Array:
+    """Full-width digits and typographic minus signs as ASCII."""
+    if pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
+        return cells
+    return pa.array(map(plain_digits, cells.to_pylist()), pa.string())
+
+
+def trimmed(cells: pa.Array) -> pa.Array:
+    """Without the spaces and invisible marks at either end."""
+    spaces = "".join(map(chr, range(0x2000, 0x200C))) + "\x85\xa0\u2028\u2029\u202f\u3000\ufeff"
+    return pc.utf8_trim(cells, " \t\n\r\v\f\0\x1a" + spaces)

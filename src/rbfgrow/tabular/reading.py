@@ -1,6 +1,6 @@
-"""From a file or a DataFrame and the user's settings to a learning problem."""
+"""From a file or a DataFrame and the user's options to a `Table`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -10,131 +10,153 @@ from typing import Any
 
 import numpy as np
 
-from rbfgrow.arrays import Array
-from rbfgrow.errors import InputError, Message
-from rbfgrow.tabular.cures import Settings, with_tried_cures
-from rbfgrow.tabular.encoding import Encoding
-from rbfgrow.tabular.matching import column_orders, find_columns, match_codes, name_by_position
-from rbfgrow.tabular.options import ReadOptions, as_texts
-from rbfgrow.tabular.problem import TableProblem, pose_problem, rows_with_targets
-from rbfgrow.tabular.roles import parse_weights
-from rbfgrow.tabular.table import WORKBOOKS, read_table, table_of_frame
-from rbfgrow.tabular.text_table import TextTable
-from rbfgrow.tabular.values import Parser, Values, codes_among, recoded
-from rbfgrow.tabular.wording import listed, shown
+from rbfgrow.errors import InputError, Message, Option, errors_worded_for, worded
+from rbfgrow.splitting.repeats import repeat_groups
+from rbfgrow.tabular.cleaning import without_summary
+from rbfgrow.tabular.encoding import Column, Values
+from rbfgrow.tabular.matching import open_like, parse_like
+from rbfgrow.tabular.options import MIN_ROWS, TableOptions, as_texts, with_tried_fixes
+from rbfgrow.tabular.roles import assign_roles, parse_role
+from rbfgrow.tabular.table import Table
+from rbfgrow.tabular.text_table import WORKBOOKS, read_text_table
+from rbfgrow.tabular.wording import counted, listed, shown
 
-# Both tables share their settings. Only these can be changed safely to suit the test table.
-_SHARED_SETTINGS = ("missing", "decimal", "date_format")
-
-
-def read_problem(source: Any, settings: Settings) -> TableProblem:
-    """The problem of a path or a DataFrame.
-
-    `settings` are a command's flags or a config entry's keys: target, drop, categorical, task,
-    group, time, weight and the fields of `ReadOptions`. Other keys are ignored.
-    """
-    return with_tried_cures(partial(_pose, source), settings)
+# Both tables share their options. Only these can be changed safely to suit the test table.
+_SHARED_OPTIONS = ("missing", "decimal", "date_format")
+# In a table with this share of copies, a new row may be a copy by chance.
+_COMMON_COPIES = 0.1
 
 
-def _pose(source: Any, settings: Settings) -> TableProblem:
-    targets, drop, categorical = (
-        as_texts(settings.get(key)) for key in ("target", "drop", "categorical")
+def read_table(source: Any, options: TableOptions) -> Table:
+    """The table of a path or a DataFrame, followed by any test table."""
+    table = with_tried_fixes(partial(_read, source), options)
+    if table.classes:
+        table = _with_own_labels(table, source)
+    if options.test is not None:
+        table = _without_test_rows(with_tried_fixes(partial(_with_test_rows, table), options))
+    if table.group or table.time:
+        return table
+    own = slice(table.n_rows)
+    encoding = table.encoding(own)
+    repeats = repeat_groups(encoding.features(table.codes(encoding, own)), table.Y[own])
+    if repeats is None:
+        return table
+    return replace(table, repeats=repeats).noting(
+        f"The {len(repeats):,} rows hold {len(np.unique(repeats)):,} different design points; the "
+        "others are repeats (copies or near-copies). Repeats are held out together, so that "
+        "memorising them earns nothing."
     )
-    roles = {role: settings.get(role) for role in ("group", "time", "weight")}
-    table = _table(source, settings, targets)
-    return pose_problem(table, targets, drop, categorical, settings.get("task"), **roles)
 
 
-def read_test_problem(problem: TableProblem, source: Any, settings: Settings) -> TableProblem:
-    """A second table, read by the inputs and targets of the first one's `problem`.
-
-    The categories of each column start with the first table's, so that codes mean the same in
-    both. The weight is read if the table has it, and the group and time are not.
-    """
-    names = [values.name for values in (*problem.inputs, *problem.targets)]
-    if not (isinstance(source, str | PathLike) and Path(source).suffix.lower() in WORKBOOKS):
-        settings = {**settings, "sheet": None}
-
-    def read(settings: Settings) -> TableProblem:
-        # The ignored rows are the first file's. Here they may be data, so try without them.
-        if settings.get("ignore_rows"):
-            with suppress(InputError):
-                return read({**settings, "ignore_rows": None})
-        try:
-            return _read_like(problem, _table(source, settings, names))
-        except InputError as error:
-            cures = [cure for cure in error.cures if cure.key in _SHARED_SETTINGS]
-            advice = [" Save the test table like the training table."] * (
-                len(cures) < len(error.cures)
-            )
-            raise type(error)(error.cause, *advice, *cures) from None
-
-    return with_tried_cures(read, settings)
+def prepare_table(spec: Mapping[str, Any], path: str | Path) -> list[str]:
+    """Read and store the table of a config entry, and return the lines for its log."""
+    with errors_worded_for("config"):
+        table = read_table(spec["table"], TableOptions.from_mapping(spec))
+    table.save(path)
+    return [f"Read {table.origin}.", *(worded(note, "config") for note in table.notes)]
 
 
-def read_inputs(
-    path: Path, settings: Settings, encoding: Encoding
-) -> tuple[Parser, Array, list[str]]:
-    """A table to predict for: its parser, the codes of the model's inputs, and warnings."""
-
-    def read(settings: Settings) -> tuple[Parser, Array, list[str]]:
-        # The model remembers what marked an empty cell in its training table.
-        missing = (*as_texts(settings.get("missing")), *encoding.missing)
-        names = [column.name for column in encoding.inputs]
-        table = _table(path, {**settings, "missing": missing}, names)
-        parser = Parser(name_by_position(table, column_orders(encoding)))
-        return parser, *match_codes(parser, encoding)
-
-    return with_tried_cures(read, settings)
+def _read(source: Any, options: TableOptions) -> Table:
+    expected = (*options.target, *options.inputs, *as_texts(options.group), *as_texts(options.time))
+    return assign_roles(without_summary(read_text_table(source, options, expected)), options)
 
 
-def _table(source: Any, settings: Settings, expected: Sequence[str]) -> TextTable:
-    options = ReadOptions.from_mapping(settings)
+def _with_own_labels(table: Table, source: Any) -> Table:
+    """A frame's labels as it holds them, in NumPy's order. A file's may be whole or boolean."""
+    (target,) = table.targets
     if isinstance(source, str | PathLike):
-        return read_table(Path(source), options, expected)
-    return table_of_frame(source, options)
+        labels = np.array(table.classes, dtype=object)
+        if [text.lower() for text in table.classes] == ["false", "true"]:
+            labels = np.array([False, True])
+        with suppress(ValueError, OverflowError):
+            if tuple(map(str, whole := np.array(table.classes, dtype=np.int64))) == table.classes:
+                labels = whole
+        return replace(table, labels=labels)
+    import pandas as pd
+
+    column = [cells for _, cells in source.items()][table.table_columns.index(target.name)]
+    by_class = pd.Series(column, dtype=object).iloc[table.row_numbers - 1].groupby(target.codes)
+    commonest = {int(code): cells.value_counts().index[0] for code, cells in by_class}
+    codes = list(commonest)
+    with suppress(TypeError):  # Labels of mixed types have no order.
+        codes.sort(key=commonest.__getitem__)
+    new_codes = np.full(len(table.classes), -1)
+    new_codes[codes] = np.arange(len(codes))
+    classes = tuple(table.classes[code] for code in codes)
+    target = replace(target, codes=target.recoded(new_codes), categories=classes)
+    labels = pd.Series([commonest[code] for code in codes]).to_numpy()
+    return replace(table, targets=(target,), labels=labels)
 
 
-def _read_like(problem: TableProblem, table: TextTable) -> TableProblem:
-    columns = (*problem.targets, *problem.inputs)
-    table = name_by_position(table, [problem.table_columns])
-    position = dict(zip(columns, find_columns(table, [v.name for v in columns]), strict=True))
-    notes = list(table.notes)
+def _with_test_rows(table: Table, options: TableOptions) -> Table:
+    test = options.test
+    if not (isinstance(test, str | PathLike) and Path(test).suffix.lower() in WORKBOOKS):
+        options = replace(options, sheet=None)
+    # The rows that were skipped are the first file's. Here they may be data, so try without.
+    if options.rows or options.names or options.ignore_rows:
+        with suppress(InputError):
+            return _joined(table, replace(options, rows=None, names=(), ignore_rows=()))
+        options = replace(options, rows=options.rows and options.rows.partition("-")[0] + "-")
+    try:
+        return _joined(table, options)
+    except InputError as error:
+        fixes = [fix for fix in error.fixes if fix.key in _SHARED_OPTIONS]
+        advice = (
+            " Save the test table like the training table." if error.fixes[len(fixes) :] else ""
+        )
+        raise type(error)(error.cause, advice, *fixes) from None
 
-    def parsed(parser: Parser, first: Values) -> Values:
-        if first.kind != "category":
-            return replace(parser.parse(position[first], first.kind, first.unit), name=first.name)
-        values = parser.categories(position[first], labels=first in problem.targets)
-        known = codes_among(values.categories, first.categories)
-        unseen = [text for text, code in zip(values.categories, known, strict=True) if code < 0]
-        if unseen and first in problem.targets:
-            raise table.error(
-                f"{shown(first.name)} has labels that the training table lacks "
-                f"({listed(unseen, 5)}). Correct them, or add such rows to the training table."
-            )
-        if unseen:
-            notes.append(
-                f"{shown(first.name)} has categories that the training table lacks "
-                f"({listed(unseen, 5)}); they are read as the commonest one."
-            )
-        known[known < 0] = len(first.categories) + np.arange(len(unseen))
-        codes = recoded(values, known)
-        return replace(first, codes=codes, categories=(*first.categories, *unseen))
 
-    targets = [parsed(Parser(table), values) for values in problem.targets]
-    usable = rows_with_targets(table, targets, notes)
-    if not usable.any():
-        raise table.error(f"no row has a value of {listed([v.name for v in targets])}.")
-    parser = Parser(table.rows(usable))
-    inputs = tuple(parsed(parser, values) for values in problem.inputs)
-    weight_at = table.find(problem.weight.name) if problem.weight else None
+def _joined(table: Table, options: TableOptions) -> Table:
+    """The table and then the test rows, which make one more group and come last in time."""
+    encoding, first = table.encoding(), (*table.inputs, *table.targets)
+    columns = [replace(Column.of(values), categories=values.categories) for values in first]
+    parser = open_like(options.test, options, encoding, columns, has_targets=True)
+    text, notes = parser.table, list(parser.table.notes)
+    second = parse_like(parser, columns, encoding, notes)
+    targets = second[len(table.inputs) :]
+    if unseen := targets[0].categories[len(table.classes) :]:
+        raise text.error(
+            f"{shown(targets[0].name)} has labels that the training table lacks "
+            f"({listed(unseen, 5)}). Correct them, or add such rows to the training table."
+        )
+    j = text.find(table.weight.name) if table.weight else None
+    weights = np.ones(text.n_rows) if j is None else parse_role(parser, j, "weight").codes
+    kept = np.any([~np.isnan(values.codes) for values in targets], axis=0) & (weights > 0)
+    if not kept.any():
+        raise text.error("no row has a target and a weight above 0, so none can be scored.")
+
+    def joined(before: Values, codes: np.ndarray, after: Values) -> Values:
+        return replace(after, codes=np.concatenate([before.codes, codes[kept]]))
+
+    roles: dict[str, Any] = {
+        role: joined(v, weights if role == "weight" else np.full(len(kept), v.codes.max() + 1), v)
+        for role, v in table.roles.items()
+    }
+    both = tuple(joined(a, b.codes, b) for a, b in zip(first, second, strict=True))
     return replace(
-        problem,
-        inputs=inputs,
-        targets=tuple(replace(values, codes=values.codes[usable]) for values in targets),
-        notes=tuple(Message("In the test table: ", note) for note in notes),
-        row_numbers=parser.table.row_numbers,
-        group=None,
-        time=None,
-        weight=None if weight_at is None else parse_weights(parser, weight_at),
-    )
+        table,
+        inputs=both[: len(table.inputs)],
+        targets=both[len(table.inputs) :],
+        row_numbers=np.concatenate([table.row_numbers, text.row_numbers[kept]]),
+        n_test=int(kept.sum()),
+        **roles,
+    ).noting(*(Message("In the test table: ", note) for note in notes))
+
+
+def _without_test_rows(table: Table) -> Table:
+    """Test rows are never fitted, so their copies leave the training rows."""
+    codes = np.column_stack([values.codes for values in (*table.inputs, *table.targets)])
+    labels = np.unique(np.nan_to_num(codes, nan=np.inf), axis=0, return_inverse=True)[1].ravel()
+    own, test = np.split(labels, [table.n_rows])
+    copies = np.isin(own, test)
+    if not copies.any() or len(np.unique(own)) < (1 - _COMMON_COPIES) * len(own):
+        return table
+    if (~copies).sum() < MIN_ROWS:
+        raise InputError(
+            f"The test table holds {copies.sum():,} of the {len(own):,} training rows, so "
+            "too few are left. Give other rows, or leave out ",
+            *(Option("test"), "."),
+        )
+    note = f"Dropped {counted(int(copies.sum()), 'training row')} that the test table also holds."
+    return table.subset(np.append(~copies, np.ones(table.n_test, bool))).noting(note)

@@ -1,31 +1,47 @@
-"""Finding useless inputs (constants, identifiers, counters) and sentinel values such as -999."""
+"""What a column is for, by its name and its values: an identifier, a batch, a time, or an input.
+
+A name alone never costs an input. The values must look the part too.
+"""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import fdtrc
 
-from rbfgrow.errors import Cure, Message
-from rbfgrow.tabular.cures import added_to
+from rbfgrow.tabular.encoding import Values
 from rbfgrow.tabular.notation import COUNTER_NAME, ROW_NAME
-from rbfgrow.tabular.values import Values
 from rbfgrow.tabular.wording import listed, shown
 
 FEW_VALUES = 10
 # What sets "cast iron" apart from "cast-iron" and "cast iron.", but not "A" from "A-".
 _MINOR_PUNCTUATION = re.compile(r"[.,;:]+$|[ _-](?=\w)")
-_RECORD_NAME = re.compile("(?i)rec|scan|seq|row|line|index|idx|frame|packet|entry")
-_IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|row|no\.?|#|unnamed: 0)|.*[a-z]I[Dd]")
 
-
-def distinct(values: Values) -> np.ndarray:
-    """The column's different codes, in order."""
-    return np.unique(values.codes[~np.isnan(values.codes)])
+# These match a name's words, as `_words` gives them.
+_BATCHES = "batch|lot|run|specimen|subject|patient|participant|session|wafer|campaign|serial"
+_SUFFIX = "( ?(id|no|nr|number|name|code))?"
+_BATCH = re.compile(f"({_BATCHES}){_SUFFIX}")
+# Factors of an experiment have these names too, but have few levels.
+_PERHAPS_BATCH = re.compile(
+    f"(.* ({_BATCHES})|group|sample|device|sensor|unit|site|experiment|trial|heat|melt|coil|plate"
+    f"|animal|person|customer|user){_SUFFIX}|(.* )?id"
+)
+_IDENTIFIER = re.compile(f".+ id|unnamed|(patient|subject|participant|specimen|serial){_SUFFIX}")
+_RECORD = re.compile("rec|scan|seq|row|line|index|idx|frame|packet|entry")
+_DATE = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
+_TIME = re.compile(
+    r"(.* )?(time|elapsed|seconds?|minutes?|hours?|days?|weeks?|months?|years?|cycles?)( .*)?"
+)
+_NUMBERED_LABEL = re.compile(r"(\D+)\d+")
+_LEAST_BATCHES, _LEAST_UNNAMED_BATCHES, _LEAST_TIMES = 3, 8, 20
+_LEAST_ROWS_FOR_A_LEAK = 30
+_MOST_ROWS, _MOST_OTHERS, _FALSE_ALARM = 5_000, 50, 0.01
 
 
 def is_constant(values: Values) -> bool:
     """Whether the column has one value, but for rounding errors such as that of 0.1 + 0.2."""
-    codes = distinct(values)
+    codes = np.unique(values.filled)
     if len(codes) < 2 or (codes % 1 == 0).all():
         return len(codes) < 2
     size, span = np.abs(codes).max(), np.ptp(codes)
@@ -48,91 +64,130 @@ def is_identifier_text(values: Values) -> bool:
     return bool(n_values == n_filled or n_values > max(FEW_VALUES, n_filled / 2))
 
 
-def reason_to_leave_out(
-    values: Values, *, has_header: bool, is_forced: bool, is_alone: bool
-) -> str:
-    """The reason to leave out an input, if there is one."""
-    codes = distinct(values)
+def reason_to_leave_out(values: Values, others: Sequence[Values], target: Values) -> str:
+    """The reason to leave out an input, if there is one. `others` are the other inputs."""
     if is_constant(values):
-        return "it has only one value" if len(codes) else "it is empty"
-    if values.name == ROW_NAME and not is_forced:
+        return "it has only one value" if len(values.filled) else "it is empty"
+    if values.name == ROW_NAME:
         return "it names the rows"
-    if values.kind == "category" and not is_forced and is_identifier_text(values):
-        return f"with {len(codes):,} different texts it is an identifier or free text"
-    if values.kind != "number" or values.unit or (codes % 1).any():
+    if values.kind == "category" and is_identifier_text(values):
+        return f"with {len(values.categories):,} different texts it is an identifier or free text"
+    if not _is_whole(values):
         return ""
-    is_unnamed = has_header and values.name == "column1"
-    is_identifier = _IDENTIFIER_NAME.fullmatch(values.name) or is_unnamed
-    if is_identifier and len(codes) == len(values.codes):
+    name, steps = _words(values.name), np.diff(values.filled)
+    is_unique = _n_distinct(values) == len(values.filled)
+    if is_unique and _IDENTIFIER.fullmatch(name):
         return "it numbers the rows"
-    return "it numbers the rows" if _is_counter(values) and not is_alone else ""
+    if not others or not COUNTER_NAME.fullmatch(values.name):
+        return ""
+    # A record number may have gaps.
+    counts = max((steps == 1).mean(), (steps == -1).mean()) >= 0.8
+    counts |= bool(_RECORD.match(name)) and (steps > 0).mean() >= 0.9
+    # A counter that starts again, or an unsorted ID, may be a quantity such as a diameter.
+    if (counts and is_unique) or ((counts or is_unique) and not _explains(values, others, target)):
+        return "it numbers the rows"
+    return ""
 
 
-def _is_counter(values: Values) -> bool:
-    """Whether the column is named like a counter and mostly steps like one. It may restart."""
-    if not COUNTER_NAME.fullmatch(values.name):
+def may_leak(values: Values, target: Values) -> bool:
+    """Whether the input may be an identifier that was given out in the order of the target."""
+    known = ~np.isnan(values.codes + target.codes)
+    codes, answers = values.codes[known], target.codes[known]
+    if not _is_whole(values) or not _LEAST_ROWS_FOR_A_LEAK <= len(codes) == len(np.unique(codes)):
         return False
-    steps = np.diff(values.codes)
-    # A record number may have gaps. With other steps than one, "n" or "count" is a quantity.
-    if _RECORD_NAME.match(values.name) and (steps > 0).mean() >= 0.9:
-        return True
-    return bool(max((steps == 1).mean(), (steps == -1).mean()) >= 0.8)
+    order = codes.argsort()
+    steps, changes = np.diff(codes[order]), np.diff(answers[order])
+    is_even = np.ptp(steps) == 0
+    is_named = COUNTER_NAME.fullmatch(values.name)
+    if not is_named and (not is_sorted(values) or (is_even and steps[0] > 1)):  # That is a sweep.
+        return False
+    if target.categories:
+        shares = np.bincount(answers.astype(int)) / len(answers)
+        return bool((changes != 0).mean() < (1 - shares @ shares) / 2)
+    # A quantity's steps show in the target's. An identifier's do not.
+    if not ((changes >= 0).all() or (changes <= 0).all()) or np.ptp(changes) == 0:
+        return False
+    return bool(is_named if is_even else abs(np.corrcoef(steps, changes)[0, 1]) < 0.5)
 
 
-def notes_on_input(values: Values, dropped: Sequence[str], *, is_alone: bool) -> list[str]:
-    """Notes on an input that is kept."""
-    name = shown(values.name)
+def looks_like_batch(values: Values) -> bool:
+    """Whether the column labels batches, specimens or subjects, of which new rows bring others."""
+    codes, count, name = values.filled, _n_distinct(values), _words(values.name)
+    is_text = values.kind == "category"
+    if not (is_text or _is_whole(values)) or not _LEAST_BATCHES <= count <= len(codes) / 2:
+        return False
+    are_together = np.count_nonzero(np.diff(codes)) + 1 == count
+    are_serial = np.ptp(codes) < 2 * count
+    if _BATCH.fullmatch(name):
+        return bool(is_text or are_together or are_serial or name not in ("lot", "run"))
+    if count < _LEAST_UNNAMED_BATCHES:
+        return False
+    if _PERHAPS_BATCH.fullmatch(name):
+        return bool(is_text or name.endswith(" id") or (are_together and are_serial))
+    # Labels such as B01, B02 and so on.
+    series = {match and match[1] for match in map(_NUMBERED_LABEL.fullmatch, values.categories)}
+    return bool(are_together and len(series) == 1 and all(series))
+
+
+def looks_like_time(values: Values, *, is_alone: bool) -> bool:
+    """Whether the column says when each row was taken, so that new rows will be later."""
+    count, name = _n_distinct(values), _words(values.name)
+    if values.kind == "category" or 2 * len(values.filled) < len(values.codes):
+        return False
+    if values.kind == "date" or _DATE.fullmatch(name):
+        return count >= _LEAST_BATCHES
+    # A curing time has such a name too, so only a sorted column counts. If it is the only input,
+    # the user wants to interpolate.
+    is_named = values.name == "t" or _TIME.fullmatch(name)
+    return bool(is_named and not is_alone and count >= _LEAST_TIMES and is_sorted(values))
+
+
+def is_sorted(values: Values) -> bool:
+    """Whether the values only rise or only fall, or each category's rows stand together."""
+    steps = np.diff(values.filled)
+    if values.kind == "category":
+        return bool(np.count_nonzero(steps) + 1 == _n_distinct(values))
+    return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def notes_on_spelling(values: Values) -> list[str]:
+    """A note on categories that may be slips of typing."""
     key_of = {text: _MINOR_PUNCTUATION.sub("", text.casefold()) for text in values.categories}
-    keys = list(key_of.values())
-    if alike := [text for text, key in key_of.items() if key and keys.count(key) > 1]:
-        return [
-            f"In {name}, {listed(alike, 4)} differ only in case or punctuation, and are kept apart."
-        ]
-    if values.kind == "number" and not is_alone and (np.diff(values.codes) == 1).all():
-        cure = added_to(Cure("drop", values.name, "If it only counts the rows,"), dropped)
-        return [Message(f"{name} rises by one from row to row.", cure)]
-    return []
-
-
-def notes_on_markers(columns: Sequence[Values], missing: Sequence[str]) -> list[str]:
-    """Notes on values such as -999, which loggers write for a failed reading. The user decides."""
-    names_with: dict[str, list[str]] = {}
-    for values in columns:
-        for marker in _markers(values) if values.kind == "number" and not values.unit else ():
-            names_with.setdefault(repr(marker).removesuffix(".0"), []).append(values.name)
-    return [
-        Message(
-            f"{listed(names, 6)} hold{'s' * (len(names) == 1)} {text}, far from the other values.",
-            added_to(Cure("missing", text, "If that marks an empty cell in any column,"), missing),
-        )
-        for text, names in names_with.items()
-    ]
-
-
-def _markers(values: Values) -> list[float]:
-    """The one or two lowest or highest values, if they stand far from the rest.
-
-    A marker recurs, or is all nines.
-    """
-    codes, counts = np.unique(values.codes[~np.isnan(values.codes)], return_counts=True)
-    if len(codes) < 3:
+    counts = Counter(key_of.values())
+    if not (alike := [text for text, key in key_of.items() if key and counts[key] > 1]):
         return []
-    markers = []
-    for ordered, repeats in ((codes, counts), (codes[::-1], counts[::-1])):
-        steps = np.abs(np.diff(ordered))
-        has_levels = len(codes) <= FEW_VALUES  # The levels of an experiment may be 1, 10 and 100.
-        n_outer = 1 if has_levels or steps[1] <= steps[2:-1].sum() else 2
-        gap, inner = steps[n_outer - 1], steps[n_outer:]
-        spread = (
-            inner[:-1].sum() if len(inner) > 1 else inner[0]
-        )  # The far end may be a marker too.
-        if has_levels:
-            is_far = gap > 20 * inner.sum()
-        else:
-            is_lone_negative = ordered[0] < 0 <= ordered[1] and gap > 3 * np.median(steps)
-            is_far = (gap > spread and gap > 3 * inner[0]) or is_lone_negative
-        for code, count in zip(ordered[:n_outer].tolist(), repeats, strict=False):
-            is_nines = re.fullmatch(r"-99+|999+", f"{code:.12g}") and gap > spread
-            if is_nines or (is_far and count > 1):
-                markers.append(code)
-    return markers
+    name, texts = shown(values.name), listed(alike, 4)
+    return [f"In {name}, {texts} differ only in case or punctuation, and are kept apart."]
+
+
+def _explains(values: Values, others: Sequence[Values], target: Values) -> bool:
+    """Whether a cubic in the column improves a linear fit of the target, by an F test."""
+    rows = np.flatnonzero(~np.isnan(values.codes + target.codes))[:_MOST_ROWS]
+    rest = [np.nan_to_num(v.codes[rows]) for v in others[: min(_MOST_OTHERS, len(rows) // 4)]]
+    x, y = values.codes[rows], target.codes[rows]
+    if len(rows) < FEW_VALUES or np.ptp(y) == 0:
+        return False
+    base = np.column_stack([np.ones(len(rows)), *rest])
+    base /= np.abs(base).max(axis=0).clip(1e-300)
+    cubic = np.vander((x - x.mean()) / (np.ptp(x) or 1), 4)[:, :3]
+    y = (y - y.mean()) / np.ptp(y)
+    before, after = (
+        np.sum((y - A @ np.linalg.lstsq(A, y)[0]) ** 2) + 1e-20
+        for A in (base, np.hstack([base, cubic]))
+    )
+    freedom = len(rows) - base.shape[1] - 3
+    return bool(fdtrc(3, freedom, max(before / after - 1, 0) * freedom / 3) < _FALSE_ALARM)
+
+
+def _is_whole(values: Values) -> bool:
+    return values.kind == "number" and not values.unit and not (values.filled % 1).any()
+
+
+def _n_distinct(values: Values) -> int:
+    return len(np.unique(values.filled))
+
+
+def _words(name: str) -> str:
+    """ "BatchID" and "batch_id" both give "batch id"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return " ".join(re.findall(r"[a-z]+", spaced.lower()))

@@ -3,17 +3,19 @@
 import re
 import warnings
 import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from rbfgrow.errors import Cure, InputError, Setting
-from rbfgrow.tabular.cells import trimmed
+from rbfgrow.errors import Fix, InputError, Option
 from rbfgrow.tabular.grid import Grid
-from rbfgrow.tabular.notation import NUMBER, plain_digits
-from rbfgrow.tabular.options import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, ReadOptions
+from rbfgrow.tabular.notation import NUMBER, UNCALCULATED, plain_digits, trimmed
+from rbfgrow.tabular.options import MAX_FILE_BYTES, ReadOptions, check_size
 from rbfgrow.tabular.wording import listed, shown
 
 _NUMBER = re.compile(NUMBER)
@@ -29,51 +31,83 @@ class TextColumn(NamedTuple):
     stored_as: pa.DataType
 
 
-def check_size(n_rows: int, n_columns: int) -> None:
-    """Refuse a table past the limits."""
-    if n_columns > MAX_COLUMNS:
-        raise InputError(
-            f"it has {n_columns:,} columns, and the limit is {MAX_COLUMNS:,}. Save fewer columns."
-        )
-    if n_rows * n_columns > MAX_CELLS:
-        raise InputError(f"it has more than the limit of {MAX_CELLS:,} cells. Save fewer rows.")
-
-
 def sheet_grid(path: Path, options: ReadOptions) -> tuple[Grid, set[int]]:
     """A workbook's one sheet with content, or the sheet asked for.
 
     The set holds the columns in which a number with a point or a comma was typed as text.
     """
-    import openpyxl
-
-    ignored = options.ignored_ranges()
-    rows: list[list[str]] = []
-    typed_as_text: set[int] = set()
-    n_cells = 0
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
-                raise InputError(
-                    f"it unpacks to more than the limit of {MAX_FILE_BYTES // 10**6} MB. "
-                    "Save the sheet as CSV."
-                )
-        with path.open("rb") as file, warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="openpyxl")  # about styles, never values
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            sheet = _choose_sheet(book.worksheets, options.sheet)
-            for number, cells in enumerate(sheet.rows, start=1):
-                is_ignored = any(number in span for span in ignored)
-                kept = [] if is_ignored else [_cell_value(cell, book.epoch) for cell in cells]
-                check_size(n_cells := n_cells + len(kept), 1)
-                rows.append([_cell_text(value) for value in kept])
-                typed_as_text.update(j for j, value in enumerate(kept) if _is_text_number(value))
+        cells = _workbook_cells(path, options)
     except (InputError, PermissionError):
         raise
     except Exception as error:  # A damaged workbook fails in the zip, XML or sheet code alike.
         raise InputError(
             f"it is not a readable .xlsx workbook ({error}). Save it again, without a password."
         ) from None
-    return Grid(pa.array(rows, pa.list_(pa.string()))), typed_as_text
+    # Any run of blank columns becomes one, so a cell far to the right costs nothing.
+    used = {column for _, column in cells}
+    places = {column: j for j, column in enumerate(sorted(used | {c + 1 for c in used}))}
+    numbers = {number for number, _ in cells}
+    check_size(len(numbers), len(places) - 1)
+    check_size(max(numbers, default=0), 1)
+    rows = {number: [""] * (len(places) - 1) for number in numbers}
+    for (number, column), value in cells.items():
+        rows[number][places[column]] = _cell_text(value)
+    lists = (rows.get(number, []) for number in range(1, max(numbers, default=0) + 1))
+    typed = {places[column] for (_, column), value in cells.items() if _is_text_number(value)}
+    return Grid(pa.array(lists, pa.list_(pa.string()))), typed
+
+
+def _workbook_cells(path: Path, options: ReadOptions) -> dict[tuple[int, int], object]:
+    """The values of the filled cells, by row and column."""
+    import openpyxl
+
+    with zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
+            raise InputError(
+                f"it unpacks to more than the limit of {MAX_FILE_BYTES // 10**6} MB. "
+                "Save the sheet as CSV."
+            )
+        parts = (archive.read(name) for name in archive.namelist() if name == "xl/workbook.xml")
+        asks_to_calculate = b'fullCalcOnLoad="1"' in b"".join(parts)
+    skipped, cells, formulas = options.skipped_rows(), {}, []
+    with path.open("rb") as file, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # about styles, never values
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+        for cell, is_formula in _filled_cells(_choose_sheet(book.worksheets, options.sheet)):
+            if not any(span.start < cell.row <= span.stop for span in skipped):
+                cells[cell.row, cell.column] = _cell_value(cell, book.epoch)
+                if is_formula:
+                    formulas.append((cell.row, cell.column))
+    # XlsxWriter stores 0 for every formula, and leaves the work to whoever opens the file.
+    if asks_to_calculate and all(cells[place] == 0 for place in formulas):
+        cells |= dict.fromkeys(formulas, UNCALCULATED)
+    return cells
+
+
+def _filled_cells(sheet: Any) -> Iterator[tuple[Any, bool]]:
+    """Each cell with content, and whether it is a formula.
+
+    openpyxl's public rows are padded out to the last styled cell, and give a formula or its
+    value but never both. So this uses the parser behind them.
+    """
+    from openpyxl.cell.read_only import ReadOnlyCell
+    from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+
+    class Parser(WorkSheetParser):
+        def parse_cell(self, element: Any) -> tuple[dict[str, Any], bool]:
+            cell, is_formula = super().parse_cell(element), element.find(FORMULA_TAG) is not None
+            if is_formula and cell["value"] is None and cell["data_type"] != "str":
+                cell["value"] = UNCALCULATED
+            return cell, is_formula
+
+    book = sheet.parent
+    formats = book.epoch, book._date_formats, book._timedelta_formats
+    with sheet._get_source() as source:
+        for _, row in Parser(source, sheet._shared_strings, True, *formats).parse():
+            for cell, is_formula in row:
+                if cell["value"] is not None:
+                    yield ReadOnlyCell(sheet, **cell), is_formula
 
 
 def _cell_value(cell: Any, epoch: datetime) -> object:
@@ -93,8 +127,6 @@ def _is_text_number(value: object) -> bool:
 
 
 def _choose_sheet(sheets: list[Any], wanted: str | None) -> Any:
-    for sheet in sheets:
-        sheet.reset_dimensions()  # Some programs declare a wrong extent.
     if wanted is not None:
         for sheet in sheets:
             if sheet.title.strip().casefold() == wanted.strip().casefold():
@@ -102,16 +134,13 @@ def _choose_sheet(sheets: list[Any], wanted: str | None) -> Any:
         titles = listed([sheet.title for sheet in sheets])
         raise InputError(f"it has no sheet {shown(wanted)}. Its sheets are {titles}.")
     filled = [
-        sheet
-        for sheet in sheets
-        if sheet.sheet_state == "visible"
-        and any(value is not None for row in sheet.values for value in row)
+        sheet for sheet in sheets if sheet.sheet_state == "visible" and any(_filled_cells(sheet))
     ]
     if len(filled) > 1:
         titles = listed([sheet.title for sheet in filled])
         raise InputError(
-            *(f"it has several sheets: {titles}. Choose one with ", Setting("sheet"), "."),
-            *(Cure("sheet", sheet.title) for sheet in filled[:_MOST_SHEETS_OFFERED]),
+            *(f"it has several sheets: {titles}. Choose one with ", Option("sheet"), "."),
+            *(Fix("sheet", sheet.title) for sheet in filled[:_MOST_SHEETS_OFFERED]),
         )
     return (filled or sheets)[0]
 
@@ -131,32 +160,40 @@ def parquet_columns(path: Path) -> list[TextColumn]:
             file = pq.ParquetFile(stream)
             check_size(file.metadata.num_rows, len(file.schema_arrow))
             table = file.read()
-    except PermissionError:
+        columns = []
+        for field, cells in zip(table.schema, table.columns, strict=True):
+            if "pandas." in f"{field.type} {field.metadata}":  # periods or intervals
+                import pandas as pd
+
+                cells = _as_arrow(pd.read_parquet(path, columns=[field.name]).iloc[:, 0])
+            if not field.name.startswith("__index_level_"):  # pandas' row labels
+                columns.append(_as_text(field.name, cells))
+    except (InputError, PermissionError):
         raise
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"it is not a readable Parquet file ({error}). Save it again.") from None
-    # pandas stores its row labels under such a name.
-    names = table.column_names
-    columns = zip(names, table.columns, strict=True)
-    return [_as_text(*column) for column in columns if not column[0].startswith("__index_level_")]
+    return columns
 
 
 def arff_columns(lines: list[str]) -> list[TextColumn]:
     """The columns of an ARFF file. A nominal attribute holds categories, even if of digits."""
     import arff
 
+    # The library fills in a sparse file's zeros, so its size must be known before.
+    marks = Counter(line.lstrip()[:2].lower() for line in lines)
+    n_rows = sum(count for mark, count in marks.items() if mark[:1] not in ("", "@", "%"))
+    check_size(n_rows, marks["@a"])
     try:
         # The library has no type for dates, and ours are read from their text anyway.
         content = arff.load(_ARFF_DATE.sub(r"\1string", line) for line in lines)
     except (arff.ArffException, ValueError, IndexError, OverflowError) as error:
         reason = error if isinstance(error, arff.ArffException) else "a value is malformed"
         raise InputError(f"it is not a readable ARFF file: {reason}") from None
-    check_size(len(content["data"]), len(content["attributes"]))
     columns = []
     for j, (name, declared) in enumerate(content["attributes"]):
-        column = _as_text(name, _as_arrow([row[j] for row in content["data"]]))
-        nominal = pa.dictionary(pa.int32(), pa.string())
-        columns.append(column._replace(stored_as=nominal) if isinstance(declared, list) else column)
+        cells = _as_arrow([row[j] for row in content["data"]])
+        is_nominal = isinstance(declared, list)
+        columns.append(_as_text(name, cells.dictionary_encode() if is_nominal else cells))
     return columns
 
 
@@ -173,33 +210,35 @@ def frame_columns(frame: Any) -> list[TextColumn]:
 
 def _as_arrow(cells: Any) -> pa.Array:
     """Cells of mixed types, such as words among numbers, become text one by one."""
-    try:
-        array = pa.array(cells, from_pandas=True)
-    except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
-        if getattr(cells, "ndim", 1) != 1:
-            raise
-    else:
-        # Arrow gives every cell the first one's type, so a date would cut off later cells' times.
-        has_objects = pa.types.is_temporal(array.type) and getattr(cells, "dtype", "O") == "O"
-        if not has_objects or len(set(map(type, cells))) == 1:
-            return array
-    return pa.array(map(_cell_text, cells), pa.string())
+    import pandas as pd
+
+    dtype = getattr(cells, "dtype", None)
+    if isinstance(dtype, pd.PeriodDtype):
+        cells = pd.PeriodIndex(cells).to_timestamp()
+    if not isinstance(getattr(getattr(dtype, "categories", cells), "dtype", 0), pd.IntervalDtype):
+        with suppress(pa.ArrowException, OverflowError):
+            array = pa.array(cells, from_pandas=True)
+            # Arrow gives every cell the first one's type, so a date would cut off later times.
+            has_objects = pa.types.is_temporal(array.type) and getattr(cells, "dtype", "O") == "O"
+            if not has_objects or len(set(map(type, cells))) == 1:
+                return array
+    if getattr(cells, "ndim", 1) != 1:
+        raise TypeError("a column must have one dimension")
+    return pa.array(["" if pd.isna(c) is True else _cell_text(c) for c in cells], pa.string())
 
 
 def _as_text(name: str, column: pa.Array | pa.ChunkedArray) -> TextColumn:
     """Numbers become text that reads back exactly, and a duration the count of its ticks."""
-    stored = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    stored = column.type
     try:
-        if pa.types.is_float32(column.type):
+        if pa.types.is_float32(stored):
             column = column.cast(pa.float64())
         cells = column.cast(pa.string()).fill_null("")
-    except pa.ArrowException:
-        raise InputError(
-            f"column {shown(name)} holds {column.type}, not numbers, dates or text. "
-            "Save the table without it."
-        ) from None
+    except pa.ArrowException:  # such as lists, which do no harm unless the column is used
+        cells, stored = pa.array(map(_cell_text, column.to_pylist()), pa.string()), pa.string()
     if isinstance(cells, pa.ChunkedArray):
         cells = cells.combine_chunks()
     if stored in (pa.string(), pa.large_string(), pa.string_view()):
-        return TextColumn(name, trimmed(cells), pa.string())
-    return TextColumn(name, cells, stored)
+        stored = pa.string()
+    is_text = stored == pa.string() or pa.types.is_dictionary(stored)
+    return TextColumn(name, trimmed(cells) if is_text else cells, stored)

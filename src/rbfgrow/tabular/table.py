@@ -1,150 +1,188 @@
-"""The one reader of users' tables: a file or a DataFrame in, a `TextTable` out."""
+"""A user's table, parsed: its inputs and targets, and the rule by which its rows are held out."""
 
-from collections.abc import Collection
-from dataclasses import replace
+import hashlib
+import json
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from rbfgrow.errors import InputError, Setting
-from rbfgrow.tabular import sources
-from rbfgrow.tabular.body import data_rows
-from rbfgrow.tabular.cures import NothingLeftError
-from rbfgrow.tabular.grid import Grid, Row, extent
-from rbfgrow.tabular.layout import find_layout
-from rbfgrow.tabular.notation import tidy
-from rbfgrow.tabular.options import MAX_FILE_BYTES, ReadOptions
-from rbfgrow.tabular.sources import TextColumn
-from rbfgrow.tabular.text_file import UNPACKERS, read_lines, split_lines
-from rbfgrow.tabular.text_table import TextTable
-from rbfgrow.tabular.wording import shown
+from rbfgrow.arrays import Array
+from rbfgrow.errors import InputError, worded
+from rbfgrow.files import atomic_path
+from rbfgrow.splitting.splitter import Splitter
+from rbfgrow.tabular.encoding import Column, Encoding, Values
 
-WORKBOOKS = {".xlsx", ".xlsm"}
-_PARQUET = {".parquet", ".pq"}
-_UNSUPPORTED = {".xls", ".xlsb", ".ods", ".numbers", ".json", ".jsonl", ".nc", ".mat", ".pdf"}
-_ARCHIVES = {".zip", ".7z", ".tar", ".tgz", ".zst"}
-_HEAD_ROWS = 400
+Rows = np.ndarray | slice
+
+ROLES = ("group", "time", "weight")
+_FORMAT_VERSION = 3
 
 
-def read_table(path: Path, options: ReadOptions, expected: Collection[str] = ()) -> TextTable:
-    """Read a table. `expected` are names of columns that help to find its header."""
-    suffix = (Path(path.stem) if path.suffix.lower() in UNPACKERS else path).suffix.lower()
-    try:
-        _check_file(path, suffix, options)
-        if suffix in _PARQUET:
-            table = _of_columns(sources.parquet_columns(path), options)
-        elif suffix == ".arff":
-            lines = read_lines(path, replace(options, ignore_rows=""))
-            table = _of_columns(sources.arff_columns(lines), options)
-        elif suffix in WORKBOOKS:
-            grid, typed_as_text = sources.sheet_grid(path, options)
-            table = _of_grid(grid, options, expected, typed_as_text=typed_as_text)
-        else:
-            lines = read_lines(path, options)
-            grid, delimiter = split_lines(lines, options)
-            lines = lines[: grid.numbers[:_HEAD_ROWS].max(initial=0)]
-            table = _of_grid(grid, options, expected, delimiter, lines)
-        if not table.n_rows:
-            raise NothingLeftError("it has a header but no rows of data.")
-    except InputError as error:
-        raise type(error)(f"{path}: ", error.message) from None
-    except OSError as error:
-        raise InputError(f"{path}: it cannot be read ({error.strerror or error}).") from None
-    return replace(table, source=str(path))
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The rows that have a target and a weight above 0, and then the `n_test` of any test table.
 
+    Nothing is filled or scaled yet.
 
-def table_of_frame(frame: Any, options: ReadOptions | None = None) -> TextTable:
-    """A table from a pandas DataFrame, or from a mapping of names to columns."""
-    return _of_columns(sources.frame_columns(frame), options or ReadOptions())
+    Attributes
+    ----------
+    table_columns : the names of all the file's columns, in order
+    row_numbers : as an editor shows them; a DataFrame's count from 1
+    origin : which rows were read, and which gave the names, in words
+    missing, markers : what stands for an empty cell, as in `Encoding`
+    group, time, weight : columns with no empty cell. They are inputs only if `inputs` has them too.
+    repeats : labels that copies and near-copies of a row share, if there is no group or time
+    labels : the classes in their own type
+    target_params : the `link` and `bounds` that the user gave
+    """
 
+    inputs: tuple[Values, ...]
+    targets: tuple[Values, ...]
+    table_columns: tuple[str, ...]
+    row_numbers: np.ndarray
+    notes: tuple[str, ...] = ()
+    origin: str = ""
+    missing: tuple[str, ...] = ()
+    markers: tuple[float, ...] | None = None
+    group: Values | None = None
+    time: Values | None = None
+    weight: Values | None = None
+    n_test: int = 0
+    repeats: np.ndarray | None = None
+    labels: np.ndarray | None = None
+    target_params: dict[str, Any] = field(default_factory=dict)
 
-def _check_file(path: Path, suffix: str, options: ReadOptions) -> None:
-    if not path.exists():
-        raise InputError("there is no such file.")
-    if not path.is_file():
-        raise InputError("it is a folder or a stream. Name a CSV, text, .xlsx or .parquet file.")
-    if suffix in _ARCHIVES or (suffix != path.suffix.lower() and suffix in WORKBOOKS | _PARQUET):
-        raise InputError("it is compressed. Unpack it first.")
-    if suffix in _UNSUPPORTED:
-        raise InputError(f"{suffix} files are not read as tables. Use CSV, .xlsx or .parquet.")
-    if (size := path.stat().st_size) > MAX_FILE_BYTES:
-        raise InputError(
-            f"it has {size / 10**6:,.0f} MB, and the limit is {MAX_FILE_BYTES // 10**6} MB. "
-            "Save fewer rows or columns."
+    @property
+    def n_rows(self) -> int:
+        """Number of rows, without the test table's."""
+        return len(self.row_numbers) - self.n_test
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The labels of a classification, as text; empty for a regression."""
+        return self.targets[0].categories
+
+    @property
+    def task(self) -> str:
+        """Either "regression" or "classification"."""
+        return "classification" if self.classes else "regression"
+
+    @property
+    def roles(self) -> dict[str, Values]:
+        """Those of the group, time and weight columns that the table has."""
+        return {role: values for role in ROLES if (values := getattr(self, role))}
+
+    @cached_property
+    def Y(self) -> Array:
+        """(rows, targets): values, with NaN where a row lacks a target, or class indices."""
+        return np.column_stack([target.codes for target in self.targets])
+
+    @cached_property
+    def splitter(self) -> Splitter:
+        """The rule by which the table's own rows are split, outside a recipe and inside it."""
+        groups = self.group.codes.astype(np.int64) if self.group else self.repeats
+        times = self.time.codes if self.time else None
+        rules: tuple[Any, ...] = (
+            groups,
+            times,
+            self.Y[:, 0].astype(np.int64) if self.classes else None,
         )
-    if options.sheet is not None and suffix not in WORKBOOKS:
-        raise InputError("only .xlsx workbooks have sheets. Leave out ", Setting("sheet"), ".")
+        return Splitter(self.n_rows, *(r if r is None else r[: self.n_rows] for r in rules))
 
+    def noting(self, *notes: str) -> Self:
+        """The same table with more notes."""
+        return replace(self, notes=(*self.notes, *notes))
 
-def _of_columns(columns: list[TextColumn], options: ReadOptions) -> TextTable:
-    """The table of a source that names its columns. Its rows count from 1."""
-    numbers = np.arange(1, len(columns[0].cells) + 1 if columns else 1)
-    table = TextTable(
-        source="DataFrame",
-        options=options,
-        delimiter=None,
-        has_header=True,
-        names=tuple(tidy(own.name) or f"column{j}" for j, own in enumerate(columns, start=1)),
-        columns=tuple(column.cells for column in columns),
-        types=tuple(column.stored_as for column in columns),
-        row_numbers=numbers,
-        notes=(),
-    )
-    kept = np.ones(len(numbers), bool)
-    for ignored in options.ignored_ranges():
-        kept[ignored.start - 1 : ignored.stop - 1] = False
-    return table.rows(kept)
+    def subset(self, rows: Rows) -> Self:
+        """Some of the rows, in their order."""
+        kept = np.arange(len(self.row_numbers))[rows]
+        own = kept[kept < self.n_rows]
 
+        def cut(values: Values) -> Values:
+            return replace(values, codes=values.codes[kept])
 
-def _of_grid(
-    grid: Grid,
-    options: ReadOptions,
-    expected: Collection[str],
-    delimiter: str | None = None,
-    lines: list[str] | None = None,
-    typed_as_text: Collection[int] = (),
-) -> TextTable:
-    """The table among the rows of a text file, with its first `lines`, or among a sheet's."""
-    if not len(grid):
-        raise NothingLeftError("it is empty.")
-    head = list(grid.rows(range(min(len(grid), _HEAD_ROWS))))
-    sources.check_size(len(head), widest := max(extent(row.cells) for row in head))
-    if lines:
-        head = [row._replace(text=lines[row.number - 1]) for row in head]
-    else:
-        head = [Row(row.number, _resized(row.cells, widest)) for row in head]
-    layout = find_layout(head, options, expected, delimiter)
-    notes = list(layout.notes)
-    if layout.top:
-        title = shown(" ".join(head[0].cells).strip())
-        notes.append(f"The table starts in row {head[layout.top].number}, below {title}.")
-    rows = data_rows(grid, layout, delimiter, notes)
-    sources.check_size(len(rows), layout.width)
+        roles: dict[str, Any] = {role: cut(values) for role, values in self.roles.items()}
+        return replace(
+            self,
+            inputs=tuple(map(cut, self.inputs)),
+            targets=tuple(map(cut, self.targets)),
+            row_numbers=self.row_numbers[kept],
+            n_test=len(kept) - len(own),
+            repeats=None if self.repeats is None else self.repeats[own],
+            **roles,
+        )
 
-    names = [tidy(name) for name in _resized(layout.header or [], layout.width)]
-    columns = [grid.column(j, rows) for j in range(layout.width)]
-    # Blank columns are dropped. Without a header, those in the middle stay to keep the numbering.
-    used = [j for j, cells in enumerate(columns) if names[j] or _has_content(cells)]
-    kept = used if layout.header is not None or not used else range(used[0], used[-1] + 1)
-    return TextTable(
-        source="",
-        options=options,
-        delimiter=delimiter,
-        has_header=layout.header is not None,
-        names=tuple(names[j] or f"column{place}" for place, j in enumerate(kept, start=1)),
-        columns=tuple(columns[j] for j in kept),
-        types=tuple(pa.string() if lines or j in typed_as_text else pa.float64() for j in kept),
-        row_numbers=grid.numbers[rows],
-        notes=tuple(notes),
-    )
+    def encoding(self, rows: Rows = slice(None)) -> Encoding:
+        """Categories and fills from `rows` alone. It scales nothing; a recipe does that."""
+        filled = (values for values in self.inputs if not np.isnan(values.codes[rows]).all())
+        columns = tuple(Column.of(values, rows) for values in filled)
+        if not columns:
+            raise InputError("Every input is empty in the training rows. More rows are needed.")
+        names = tuple(target.name for target in self.targets)
+        encoding = Encoding.unscaled(columns, names, self.classes, self.table_columns)
+        return replace(encoding, missing=self.missing, markers=self.markers)
 
+    def codes(self, encoding: Encoding, rows: Rows = slice(None)) -> Array:
+        """(rows, len(encoding.inputs)). A category that the encoding lacks is NaN."""
+        by_name, columns = {values.name: values for values in self.inputs}, []
+        for column in encoding.inputs:
+            values, code_of = by_name[column.name], {t: k for k, t in enumerate(column.categories)}
+            known = np.array([code_of.get(text, -1) for text in values.categories])
+            columns.append((values.recoded(known) if column.categories else values.codes)[rows])
+        return np.column_stack(columns)
 
-def _resized(cells: list[str], width: int) -> list[str]:
-    return cells[:width] + [""] * (width - len(cells))
+    def checksum(self) -> str:
+        """SHA-256 of the parsed values; the same however the table was saved."""
+        digest = hashlib.sha256(repr((self.task, len(self.targets), self.n_rows)).encode())
+        labelled = [(values.kind, values) for values in (*self.inputs, *self.targets)]
+        for label, values in [*labelled, *self.roles.items()]:
+            digest.update(label.encode())
+            digest.update(np.nan_to_num(values.codes + 0.0, nan=np.inf).astype("<f8").tobytes())
+        return digest.hexdigest()
 
+    def save(self, path: str | Path) -> None:
+        """Write what a study's trials need as an .npz file, making the folder if need be."""
+        columns = (*self.inputs, *self.targets, *self.roles.values())
+        description = {
+            "format_version": _FORMAT_VERSION,
+            "columns": [(values.name, values.kind, values.categories) for values in columns],
+            "n_inputs": len(self.inputs),
+            "roles": list(self.roles),
+            "n_test": self.n_test,
+            "table_columns": self.table_columns,
+            "notes": [worded(note, "config") for note in self.notes],
+            "target_params": self.target_params,
+        }
+        arrays: dict[str, Any] = {"codes": np.array([values.codes for values in columns])}
+        if self.repeats is not None:
+            arrays["repeats"] = self.repeats
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        with atomic_path(path) as scratch, scratch.open("wb") as file:
+            np.savez(file, description=json.dumps(description), rows=self.row_numbers, **arrays)
 
-def _has_content(cells: pa.Array) -> bool:
-    return bool(pc.any(pc.not_equal(cells, "")).as_py())
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Read a file written by `save`."""
+        with np.load(path, allow_pickle=False) as archive:
+            arrays = dict(archive)
+        stored = json.loads(arrays["description"].item())
+        if stored["format_version"] != _FORMAT_VERSION:
+            raise InputError(f"{path} was written by another rbfgrow. Delete it and run again.")
+        described = zip(stored["columns"], arrays["codes"], strict=True)
+        columns = tuple(Values(name, kind, row, tuple(own)) for (name, kind, own), row in described)
+        n_inputs, n_modelled = stored["n_inputs"], len(columns) - len(stored["roles"])
+        roles: dict[str, Any] = dict(zip(stored["roles"], columns[n_modelled:], strict=True))
+        return cls(
+            columns[:n_inputs],
+            columns[n_inputs:n_modelled],
+            tuple(stored["table_columns"]),
+            arrays["rows"],
+            tuple(stored["notes"]),
+            n_test=stored["n_test"],
+            repeats=arrays.get("repeats"),
+            target_params=stored["target_params"],
+            **roles,
+        )

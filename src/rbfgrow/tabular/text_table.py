@@ -1,24 +1,43 @@
-"""A user's table as named columns of text."""
+"""A file or a DataFrame as named columns of text."""
 
 import difflib
 import re
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from itertools import groupby
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from rbfgrow.errors import Cure, InputError, Message, Setting
-from rbfgrow.tabular.cells import Mask, as_mask, matches, with_plain_digits
-from rbfgrow.tabular.delimiter import delimiter_cures
-from rbfgrow.tabular.notation import COMMENT_MARK, EMPTY_VALUE, name_key
-from rbfgrow.tabular.options import ReadOptions
-from rbfgrow.tabular.wording import listed, shown
+from rbfgrow.errors import Fix, InputError, Message, Option
+from rbfgrow.tabular import sources
+from rbfgrow.tabular.grid import Grid
+from rbfgrow.tabular.layout import Layout
+from rbfgrow.tabular.notation import (
+    COMMENT_MARK,
+    EMPTY_VALUE,
+    Mask,
+    as_mask,
+    matches,
+    name_key,
+    tidy,
+    with_plain_digits,
+)
+from rbfgrow.tabular.options import MAX_FILE_BYTES, NothingLeftError, ReadOptions, check_size
+from rbfgrow.tabular.text_file import MARKS, UNPACKERS, delimiter_fixes, read_lines, split_lines
+from rbfgrow.tabular.wording import counted, listed, shown, some_rows
 
+WORKBOOKS = {".xlsx", ".xlsm"}
+_PARQUET = {".parquet", ".pq"}
+_UNSUPPORTED = {".xls", ".xlsb", ".ods", ".numbers", ".json", ".jsonl", ".nc", ".mat", ".pdf"}
+_ARCHIVES = {".zip", ".7z", ".tar", ".tgz", ".zst"}
 _MOST_MARKERS = 8
+_SEVERAL_NUMBERS = r"[(\[]*[-+.0-9eE]+(?:[ ,;()\[\]]+[-+.0-9eE]+){2,}[)\]]*"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +45,13 @@ class TextTable:
     """Columns of trimmed text. `delimiter` is None unless they come from a text file.
 
     `types` are those in which the source stored the columns; a text file's are all strings.
+    `naming` says where the names came from, and is empty if the table has none.
     """
 
     source: str
     options: ReadOptions
     delimiter: str | None
-    has_header: bool
+    naming: str
     names: tuple[str, ...]
     columns: tuple[pa.Array, ...]
     types: tuple[pa.DataType, ...]
@@ -44,6 +64,12 @@ class TextTable:
         """Number of data rows."""
         return len(self.row_numbers)
 
+    @property
+    def origin(self) -> str:
+        """Which rows were read, and which gave the names."""
+        first, last = self.row_numbers[[0, -1]]
+        return f"rows {first}-{last}, with {self.naming or 'no header'}"
+
     def rows(self, kept: Mask) -> "TextTable":
         """The table of some of the rows."""
         if kept.all():
@@ -53,9 +79,7 @@ class TextTable:
 
     def describe_rows(self, rows: Mask) -> str:
         """How many rows are marked, and the numbers of the first few."""
-        numbers = self.row_numbers[rows]
-        first = ", ".join(map(str, numbers[:5])) + (", ..." if len(numbers) > 5 else "")
-        return f"row {first}" if len(numbers) == 1 else f"{len(numbers):,} rows ({first})"
+        return some_rows(self.row_numbers[rows])
 
     def describe_cell(self, j: int, rows: Mask) -> str:
         """The text and the place of the column's first marked cell."""
@@ -89,16 +113,16 @@ class TextTable:
         if len(texts) > _MOST_MARKERS or has_digits.sum() > min(3, n_good / bad.sum()):
             return self.error(cause, " ", advice, ".")
         when = f"Correct {'them' if others else 'it'}, or"
-        cure = Cure("missing", tuple(texts.to_pylist()), when, "to read an empty cell there")
-        return self.error(cause, cure if n_good else Message(" ", advice, "."))
+        fix = Fix("missing", tuple(texts.to_pylist()), when, "to read an empty cell there")
+        return self.error(cause, fix if n_good else Message(" ", advice, "."))
 
-    def error(self, *parts: str | Setting) -> InputError:
+    def error(self, *parts: str | Option) -> InputError:
         """An error that names the file."""
         return InputError(f"{self.source}: ", *parts)
 
     def find(self, name: str) -> int | None:
         """The position of a column, whatever the letter case and spacing of its name."""
-        for key in (str, name_key, _without_comment_mark):
+        for key in (str, name_key, _without_mark):
             found = [j for j, own in enumerate(self.names) if key(own) == key(name)]
             if len(found) > 1:
                 positions = " and ".join(str(j + 1) for j in found)
@@ -108,35 +132,172 @@ class TextTable:
         return None
 
     def position(self, name: str, key: str) -> int:
-        """The position of the column that a setting gives by name or number; -1 is the last."""
+        """The position of the column that an option gives by name or number; -1 is the last."""
         found = self.find(name)
         if found is not None:
             return found
-        if name.removeprefix("-").isdecimal() and 1 <= abs(int(name)) <= len(self.names):
+        if re.fullmatch("-?[0-9]{1,9}", name) and 1 <= abs(int(name)) <= len(self.names):
             return int(name) - 1 if int(name) > 0 else len(self.names) + int(name)
-        fault = Message(Setting(key), f" names {shown(name)}, but there is no such column.")
-        if not self.has_header:
+        fault = Message(Option(key), f" names {shown(name)}, but there is no such column.")
+        for j, cells in enumerate(self.columns if self.n_rows else ()):
+            if (packed := matches(cells[:100], _SEVERAL_NUMBERS)).mean() > 0.5:
+                raise self.error(
+                    fault,
+                    f" {self.describe_cell(j, packed)} is several numbers in one cell. Remove any "
+                    "quotation marks or brackets around them.",
+                    *delimiter_fixes(MARKS if self.delimiter else ""),
+                )
+        if not self.naming:
             raise self.error(
                 fault,
                 f" No header was found, so the columns are column1 to column{len(self.names)}.",
-                Cure("header", True, "If the first row is the header,"),
+                Fix("header", True, "If the first row is the header,"),
             )
         keys = {name_key(own): own for own in self.names}
-        parts, advice, cures = tuple(name.split(",")), Message(), []
+        parts, advice, fixes = tuple(name.split(",")), Message(), []
         if len(parts) > 1 and all(name_key(part) in keys for part in parts):
-            advice = Message(" Repeat ", Setting(key), " for each column, as in ")
-            advice = Message(advice, Setting(key, parts), ".")
+            advice = Message(" Repeat ", Option(key), " for each column, as in ")
+            advice = Message(advice, Option(key, parts), ".")
         elif close := difflib.get_close_matches(name_key(name), keys, n=1):
             advice = Message(f" Did you mean {shown(keys[close[0]])}?")
         if len(self.names) == 1 and self.delimiter:
-            cures = delimiter_cures(re.findall(r'[^\w"]', self.names[0])[:20])
-        raise self.error(fault, advice, f" The columns are {listed(self.names, 30)}.", *cures)
+            fixes = delimiter_fixes(re.findall(r'[^\w"]', self.names[0])[:20])
+        raise self.error(fault, advice, f" The columns are {listed(self.names, 30)}.", *fixes)
 
 
-def _without_comment_mark(name: str) -> str:
-    return re.sub(f"^{COMMENT_MARK} ?(?=.)", "", name_key(name))
+def _without_mark(name: str) -> str:
+    """Without the mark of a comment, or the apostrophe that guards against a formula."""
+    return re.sub(f"^(?:{COMMENT_MARK} ?(?=.)|'(?=[-+=@]))", "", name_key(name))
 
 
-def repeated_names(names: Collection[str]) -> list[str]:
-    """The names that occur more than once."""
-    return [name for name, count in Counter(names).items() if count > 1]
+def read_text_table(source: Any, options: ReadOptions, expected: Collection[str] = ()) -> TextTable:
+    """Read a path, a DataFrame or a mapping. `expected` are names that help to find the header."""
+    if not isinstance(source, str | PathLike):
+        return _of_columns(sources.frame_columns(source), options)
+    path = Path(source)
+    suffix = (Path(path.stem) if path.suffix.lower() in UNPACKERS else path).suffix.lower()
+    try:
+        _check_file(path, suffix, options)
+        if suffix in _PARQUET:
+            table = _of_columns(sources.parquet_columns(path), options)
+        elif suffix == ".arff":
+            lines = read_lines(path, replace(options, rows=None, ignore_rows=()))
+            table = _of_columns(sources.arff_columns(lines), options)
+        elif suffix in WORKBOOKS:
+            grid, typed_as_text = sources.sheet_grid(path, options)
+            table = _of_grid(grid, options, expected, typed_as_text)
+        else:
+            table = _of_grid(split_lines(read_lines(path, options), options), options, expected)
+        if not table.n_rows:
+            raise NothingLeftError("it has a header but no rows of data.")
+    except InputError as error:
+        raise type(error)(f"{path}: ", error.message) from None
+    except OSError as error:
+        raise InputError(f"{path}: it cannot be read ({error.strerror or error}).") from None
+    return replace(table, source=str(path))
+
+
+def _check_file(path: Path, suffix: str, options: ReadOptions) -> None:
+    if not path.exists():
+        raise InputError("there is no such file.")
+    if not path.is_file():
+        raise InputError("it is a folder or a stream. Name a CSV, text, .xlsx or .parquet file.")
+    if suffix in _ARCHIVES or (suffix != path.suffix.lower() and suffix in WORKBOOKS | _PARQUET):
+        raise InputError("it is compressed. Unpack it first.")
+    if suffix in _UNSUPPORTED:
+        raise InputError(f"{suffix} files are not read as tables. Use CSV, .xlsx or .parquet.")
+    if (size := path.stat().st_size) > MAX_FILE_BYTES:
+        raise InputError(
+            f"it has {size / 10**6:,.0f} MB, and the limit is {MAX_FILE_BYTES // 10**6} MB. "
+            "Save fewer rows or columns."
+        )
+    if options.sheet is not None and suffix not in WORKBOOKS:
+        raise InputError("only .xlsx workbooks have sheets. Leave out ", Option("sheet"), ".")
+
+
+def _of_columns(columns: list[sources.TextColumn], options: ReadOptions) -> TextTable:
+    """The table of a source that names its columns. Its rows count from 1."""
+    numbers = np.arange(1, len(columns[0].cells) + 1 if columns else 1)
+    names = _given_names(options, len(columns)) or [column.name for column in columns]
+    table = TextTable(
+        source="DataFrame",
+        options=options,
+        delimiter=None,
+        naming="the names given" if options.names else "its own names",
+        names=tuple(tidy(name) or f"column{j}" for j, name in enumerate(names, start=1)),
+        columns=tuple(column.cells for column in columns),
+        types=tuple(column.stored_as for column in columns),
+        row_numbers=numbers,
+        notes=(),
+    )
+    kept = np.ones(len(numbers), bool)
+    for span in options.skipped_rows():
+        kept[span] = False
+    return table.rows(kept)
+
+
+def _of_grid(
+    grid: Grid, options: ReadOptions, expected: Collection[str], typed_as_text: Collection[int] = ()
+) -> TextTable:
+    if not len(grid):
+        raise NothingLeftError(f"it is empty{f' in rows {options.rows}' if options.rows else ''}.")
+    layout = Layout(grid, options, expected)
+    check_size(len(layout.rows), layout.width)
+    header, notes = layout.header, layout.notes
+    names = [tidy(name) for name in header.cells] if header else []
+    names += [""] * (layout.width - len(names))
+    columns = [grid.column(j, layout.rows) for j in range(layout.width)]
+    filled = [as_mask(pc.not_equal(cells, "")) for cells in columns]
+    used = [j for j in range(layout.width) if names[j] or filled[j].any()]
+    beside = _beside_the_table(used, filled, [j for j in used if name_key(names[j]) in layout.keys])
+    if beside and len(options.column_names()) < len(used):
+        used = [j for j in used if j not in beside]
+        notes.append(f"Left out {counted(len(beside), 'column')} of cells beside the table.")
+    # Blank columns are dropped. Without a header, those in the middle stay to keep the numbering.
+    kept = used if header or not used else list(range(used[0], used[-1] + 1))
+    naming = f"the names in row {header.number}" if header else ""
+    if options.names:
+        choices = (kept, used, list(range(layout.width)))
+        kept = next((own for own in choices if len(own) == len(options.column_names())), kept)
+        naming = "the names given"
+    names = _given_names(options, len(kept)) or [names[j] for j in kept]
+    is_text = grid.delimiter is not None
+    table = TextTable(
+        source="",
+        options=options,
+        delimiter=grid.delimiter,
+        naming=naming,
+        names=tuple(tidy(name) or f"column{j}" for j, name in enumerate(names, start=1)),
+        columns=tuple(columns[j] for j in kept),
+        types=tuple(pa.string() if is_text or j in typed_as_text else pa.float64() for j in kept),
+        row_numbers=grid.numbers[layout.rows],
+        notes=tuple(notes),
+    )
+    return table.rows(np.any([filled[j] for j in kept], axis=0)) if beside else table
+
+
+def _given_names(options: ReadOptions, n_columns: int) -> list[str]:
+    names = options.column_names()
+    if options.names and len(names) != n_columns:
+        raise InputError(
+            Option("names"),
+            f" has {counted(len(names), 'name')}, but the rows have {counted(n_columns, 'cell')}. "
+            "Give one for each column, with commas between them.",
+        )
+    return names
+
+
+def _beside_the_table(used: list[int], filled: list[Mask], expected: list[int]) -> list[int]:
+    """The columns, past a blank one, of a block that starts or ends far from the table's ends."""
+    blocks = [[j for _, j in run] for _, run in groupby(enumerate(used), lambda p: p[1] - p[0])]
+    if len(blocks) < 2:
+        return []
+    main = max(blocks, key=lambda b: (bool({*b} & {*expected}), sum(filled[j].sum() for j in b)))
+
+    def ends(block: list[int]) -> np.ndarray:
+        rows = np.flatnonzero(np.any([filled[j] for j in block], axis=0))
+        return rows[[0, -1]] if len(rows) else np.zeros(2)
+
+    far = max(3, np.ptp(ends(main)) / 4)
+    apart = (block for block in blocks if np.abs(ends(block) - ends(main)).max() > far)
+    return [j for block in apart if not {*block} & {*expected} for j in block]

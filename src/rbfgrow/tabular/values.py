@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cache, cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -11,29 +11,18 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from rbfgrow.arrays import Array
-from rbfgrow.errors import Cure, InputError, Message, Setting
+from rbfgrow.errors import Fix, InputError, Message, Option
 from rbfgrow.tabular import dates, notation
-from rbfgrow.tabular.cells import Mask, contains, matches
-from rbfgrow.tabular.encoding import Kind
-from rbfgrow.tabular.numerals import NumberReader
+from rbfgrow.tabular.encoding import Kind, Values
+from rbfgrow.tabular.notation import NUMBER, NUMBER_WITH, Mask, contains, matches
 from rbfgrow.tabular.text_table import TextTable
-from rbfgrow.tabular.wording import shown
+from rbfgrow.tabular.wording import describe_date, describe_duration, shown
 
 _TICKS_A_DAY = {"s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
-
-
-@dataclass(frozen=True, eq=False)
-class Values:
-    """A parsed column. NaN marks an empty cell; a category is its index in `categories`.
-
-    `unit` is "days" for numbers that were written as durations or times of day.
-    """
-
-    name: str
-    kind: Kind
-    codes: Array
-    categories: tuple[str, ...] = ()
-    unit: str = ""
+# Squares of larger values overflow.
+_LARGEST = 1e150
+_FIRST_CELLS = 500
+_OTHER = {".": ",", ",": "."}
 
 
 class Parser:
@@ -56,13 +45,13 @@ class Parser:
             return "category" if table.filled(j, notation.EMPTY_TEXT).any() else "number", ""
         if form:
             fits = np.isfinite(dates.read_formatted(cells[:200], form))
-            if fits.all() or (fits.mean() > 0.5 and not matches(cells, notation.NUMBER).any()):
+            if fits.all() or (fits.mean() > 0.5 and not matches(cells, NUMBER).any()):
                 return ("date", "") if dates.has_date(form) else ("number", "days")
         if self.number_reader.plain(j) is not None:
             return "number", ""
         if len(pair := truth_pairs(cells.unique()[:20].to_pylist())) == 2 and ("0", "1") in pair:
             return "category", ""
-        if matches(cells, notation.NUMBER).mean() >= 0.5:
+        if matches(cells, NUMBER).mean() >= 0.5:
             return "number", ""
         is_date, is_duration = matches(cells, notation.DATE), matches(cells, notation.DURATION)
         if (is_date | is_duration).mean() >= 0.5:
@@ -71,6 +60,12 @@ class Parser:
 
     def parse(self, j: int, kind: Kind, unit: str = "") -> Values:
         """A column of a known kind."""
+        if (pending := contains(self.table.columns[j], notation.UNCALCULATED)).any():
+            raise self.table.error(
+                f"the formulas of column {shown(self.table.names[j])} were never calculated, in "
+                f"{self.table.describe_rows(pending)}. Open the workbook in a spreadsheet, "
+                "recalculate it and save it, or write values in place of formulas."
+            )
         if kind == "category":
             return self.categories(j)
         if kind == "date":
@@ -88,7 +83,7 @@ class Parser:
         days = np.full(len(cells), np.nan)
         if form and not dates.has_date(form):
             days[filled] = dates.read_formatted(cells.filter(filled), form)
-        if plain_numbers and np.isnan(days).all() and matches(cells, notation.NUMBER)[filled].all():
+        if plain_numbers and np.isnan(days).all() and matches(cells, NUMBER)[filled].all():
             ticks = _TICKS_A_DAY[table.types[j].unit] if pa.types.is_duration(table.types[j]) else 1
             return Values(table.names[j], "number", self.number_reader.read(j) / ticks, unit="days")
         rest = filled & np.isnan(days)
@@ -123,9 +118,8 @@ class Parser:
         self._refuse_times(j, filled & np.isnan(days), "is not a date in a known form")
         return Values(self.table.names[j], "date", days)
 
-    def categories(self, j: int, *, labels: bool = False) -> Values:
-        """A column of categories in sorted order. Among `labels`, NA marks an empty cell."""
-        empty = (*notation.EMPTY_TEXT, "na") if labels else notation.EMPTY_TEXT
+    def categories(self, j: int, empty: tuple[str, ...] = notation.EMPTY_TEXT) -> Values:
+        """A column of categories in sorted order."""
         filled = self.table.filled(j, empty)
         encoded = self.table.columns[j].filter(filled).dictionary_encode()
         indices = encoded.indices.to_numpy()
@@ -159,22 +153,22 @@ class Parser:
         doubtful[rows] = np.abs(day_first - month_first) > 0
         dotted = matches(cells, r"[0-9]+\..*")[np.isfinite(day_first)].all()
         if failures[0] == failures[1] and doubtful.any() and not dotted:
-            cures = self.format_cures(j, doubtful)
+            fixes = self.format_fixes(j, doubtful)
             raise self.table.error(
                 f"{self.table.describe_cell(j, doubtful)} could have the day or the month first.",
-                Message(*cures) or " Write the dates year first.",
+                Message(*fixes) or " Write the dates year first.",
             )
         return day_first if failures[0] <= failures[1] else month_first
 
     def _refuse_times(self, j: int, bad: Mask, fault: str) -> None:
         if not bad.any():
             return
-        if cures := self.format_cures(j, bad):
-            raise self.table.error(f"{self.table.describe_cell(j, bad)} {fault}.", *cures)
-        advice = Message("Write them all alike, or give their form with ", Setting("date_format"))
+        if fixes := self.format_fixes(j, bad):
+            raise self.table.error(f"{self.table.describe_cell(j, bad)} {fault}.", *fixes)
+        advice = Message("Write them all alike, or give their form with ", Option("date_format"))
         raise self.table.refusal(j, bad, fault, advice)
 
-    def format_cures(self, j: int, rows: Mask) -> list[Cure]:
+    def format_fixes(self, j: int, rows: Mask) -> list[Fix]:
         """Each format that reads these cells and those like them, with what it makes of one."""
         cells = self.table.value_cells(j)[0]
         rows = rows & matches(cells, ".*[0-9].*")
@@ -183,19 +177,17 @@ class Parser:
         shapes = pc.replace_substring_regex(cells, "[0-9]+", "0")
         alike = cells.filter(pc.is_in(shapes, shapes.filter(rows).unique()))
         sample = cells.filter(rows)[:1]
-        cures, first = [], shown(sample[0].as_py())
+        fixes, first = [], shown(sample[0].as_py())
         for form in dates.formats_that_read(alike):
             days = dates.read_formatted(sample, form)[0]
-            meaning = (
-                dates.describe_date(days) if dates.has_date(form) else dates.describe_duration(days)
-            )
-            cures.append(Cure("date_format", form, purpose=f"to read {first} as {meaning}"))
-        return cures
+            meaning = describe_date(days) if dates.has_date(form) else describe_duration(days)
+            fixes.append(Fix("date_format", form, purpose=f"to read {first} as {meaning}"))
+        return fixes
 
 
 def _are_measurements(distinct: pa.Array) -> bool:
     """Whether the texts are mostly numbers, perhaps with units, and too varied for categories."""
-    if matches(distinct, notation.NUMBER).mean() > 0.5:
+    if matches(distinct, NUMBER).mean() > 0.5:
         return True
     decorated = distinct.filter(matches(distinct, notation.DECORATED_NUMBER))
     units = pc.replace_substring_regex(decorated, "[-+0-9., ]", "").unique()
@@ -205,7 +197,7 @@ def _are_measurements(distinct: pa.Array) -> bool:
 
 def truth_pairs(texts: Sequence[str]) -> list[tuple[str, str]]:
     """The boolean pairs, such as no and yes, that the texts use; empty if any text is in none."""
-    words = {_truth_key(text) for text in texts}
+    words = {_loose_key(text) for text in texts}
     pairs = [pair for pair in notation.TRUTH_WORDS if words.intersection(pair)]
     return pairs if words.issubset(word for pair in pairs for word in pair) else []
 
@@ -213,30 +205,26 @@ def truth_pairs(texts: Sequence[str]) -> list[tuple[str, str]]:
 def codes_among(texts: Sequence[str], categories: Sequence[str]) -> NDArray[np.int64]:
     """Each text's index in `categories`, or -1.
 
-    Letter case is ignored if that leaves one choice. Where the categories are two such as False
+    Another spelling counts if it leaves one choice. Where the categories are two such as False
     and True, any other way of writing those counts too.
     """
     exact = {notation.tidy(text): code for code, text in enumerate(categories)}
-    counts = Counter(text.casefold() for text in exact)
-    alike = {text.casefold(): code for text, code in exact.items() if counts[text.casefold()] == 1}
+    counts = Counter(map(_loose_key, exact))
+    alike = {_loose_key(t): code for t, code in exact.items() if counts[_loose_key(t)] == 1}
     filled = [text for text in alike if text not in notation.EMPTY_VALUE]
     if len(filled) == 2 and len(own := truth_pairs(filled)) == 1:
-        codes = {_truth_key(text): alike[text] for text in filled}
         truths = {
-            pair[k]: codes.get(own[0][k], -1) for pair in notation.TRUTH_WORDS for k in (0, 1)
+            pair[k]: alike.get(own[0][k], -1) for pair in notation.TRUTH_WORDS for k in (0, 1)
         }
-        alike |= {text.casefold(): truths.get(_truth_key(text), -1) for text in texts}
-    return np.array([exact.get(text, alike.get(text.casefold(), -1)) for text in texts], np.int64)
+        alike = truths | alike
+    codes = (exact.get(text, alike.get(_loose_key(text), -1)) for text in texts)
+    return np.fromiter(codes, np.int64)
 
 
-def _truth_key(text: str) -> str:
-    return re.sub(r"(?<=^[01])[.,]0+$", "", text.casefold())
-
-
-def recoded(values: Values, new_codes: np.ndarray) -> Array:
-    """The column's codes, given a new one for each of its categories. -1 gives NaN."""
-    lookup = np.append(np.where(new_codes < 0, np.nan, new_codes), np.nan)
-    return lookup[np.nan_to_num(values.codes, nan=-1).astype(int)]
+def _loose_key(text: str) -> str:
+    """Without what a spreadsheet changes: case, the zeros of 02 and 2.0, and the guard of '+ve."""
+    text = re.sub(r"^'(?=[-+=@])", "", text.casefold())
+    return re.sub(r"^\+?(-?)0*([0-9]+)(?:[.,]0{1,2})?$", r"\1\2", text)
 
 
 def _merge_spellings(texts: list[str], counts: list[int]) -> list[str]:
@@ -257,3 +245,140 @@ def _word_key(text: str) -> str:
 def _natural_order(text: str) -> tuple[float, str, str]:
     number = float(text) if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", text) else np.inf
     return number, text.casefold(), text
+
+
+class NumberReader:
+    """Reads a table's columns of numbers, which are given by position."""
+
+    def __init__(self, table: TextTable) -> None:
+        self.table = table
+        self.plain = cache(self._plain)
+        self.marks = cache(self._marks)
+
+    def read(self, j: int) -> Array:
+        """The column's numbers, with NaN for empty cells."""
+        cells, filled = self.table.value_cells(j)
+        codes = self.plain(j)
+        if codes is None:
+            self._refuse(j, filled & matches(cells, "[-+]?(?i:inf|infinity)"), "is not finite")
+            self._refuse(j, filled & ~matches(cells, NUMBER), "is not a number")
+        decimal = self._decimal_mark(j)
+        if codes is None or decimal == ",":
+            bad = filled & ~matches(cells, NUMBER_WITH[decimal])
+            if bad.any():
+                raise self.table.error(
+                    f"{self.table.describe_cell(j, bad)} is not a number with decimal {decimal!r}.",
+                    Fix("decimal", _OTHER[decimal], purpose="instead"),
+                )
+            codes = np.full(len(cells), np.nan)
+            codes[filled] = _with_point(cells.filter(filled), decimal).cast(pa.float64())
+        markers = [float(word) for word in self.table.options.missing if _is_float(word)]
+        codes = np.where(np.isin(codes, markers), np.nan, codes)
+        self._refuse(j, np.abs(codes) > _LARGEST, f"is beyond the limit of {_LARGEST:g}")
+        return codes
+
+    @cached_property
+    def file_decimal(self) -> str:
+        """The decimal marks that the table's unambiguous columns use: none, one or both."""
+        written = [j for j, own in enumerate(self.table.types) if own == pa.string()]
+        return "".join(sorted({mark for j in written if len(mark := self.marks(j)) == 1}))
+
+    def _plain(self, j: int) -> Array | None:
+        """The fast path: the numbers, if all are written like 1234.5 or 1.2e3."""
+        cells, filled = self.table.value_cells(j)
+        cells = cells if filled.all() else cells.filter(filled)
+        codes = np.full(len(filled), np.nan)
+        try:
+            cells[:_FIRST_CELLS].cast(pa.float64())  # Arrow is slow to fail on many cells.
+            codes[filled] = numbers = np.asarray(cells.cast(pa.float64()))
+        except pa.ArrowInvalid:
+            return None
+        return codes if np.isfinite(numbers).all() else None
+
+    def _marks(self, j: int) -> str:
+        """The decimal marks that the column's unambiguous cells use, if all are numbers."""
+        cells, filled = self.table.value_cells(j)
+        first = cells[:_FIRST_CELLS].filter(filled[:_FIRST_CELLS])
+        if self.plain(j) is not None:
+            if not matches(first, NUMBER_WITH[","]).all():
+                return "."
+            return "." if contains(cells, ".").any() and self._valid_only_with(j, ".").any() else ""
+        if not (matches(first, NUMBER).all() and matches(cells, NUMBER)[filled].all()):
+            return ""
+        return "".join(mark for mark in ".," if self._valid_only_with(j, mark).any())
+
+    def _valid_only_with(self, j: int, mark: str) -> Mask:
+        cells, filled = self.table.value_cells(j)
+        return filled & ~matches(cells, NUMBER_WITH[_OTHER[mark]])
+
+    def _decimal_mark(self, j: int) -> str:
+        """The column's own evidence decides, then that of the other columns."""
+        table, own = self.table, self.marks(j)
+        if table.types[j] != pa.string() or (table.delimiter is None and own == "."):
+            return "."
+        if table.options.decimal or len(own) == 1:
+            return table.options.decimal or own
+        if own:
+            point, comma = (table.describe_cell(j, self._valid_only_with(j, mark)) for mark in own)
+            raise table.error(
+                f"{point} has a decimal point, but {comma} has a decimal comma. Write them alike."
+            )
+        cells, filled = table.value_cells(j)
+        commas = filled & (self.plain(j) is None and contains(cells, ","))
+        doubtful = commas | (filled & contains(cells, "."))
+        if not doubtful.any():
+            return "."
+        others = self.file_decimal
+        if others == "," and (commas.any() or table.delimiter not in (",", None)):
+            return ","
+        if others == "." and (table.delimiter is not None or not commas.any()):
+            return "."
+        if not others and not commas.any() and table.delimiter != ";":
+            # A program that writes 7.700 with decimals would write 656 as 656.000.
+            whole = cells.filter(filled & ~doubtful)
+            is_common = doubtful.sum() >= 5 or matches(cells.filter(doubtful), ".*0").any()
+            if not (len(whole) and (is_common or matches(whole, "-?[0-9]{3,}").any())):
+                return "."
+        raise self._ambiguity(j, doubtful)
+
+    def refuse_thousands(self, j: int, rows: Mask) -> None:
+        """Refuse these cells if nothing in the table shows that their point is a decimal mark."""
+        table = self.table
+        if (
+            not rows.any()
+            or table.types[j] != pa.string()
+            or table.options.decimal
+            or self.marks(j)
+        ):
+            return
+        if (doubtful := rows & contains(table.columns[j], ".")).any() and not self.file_decimal:
+            raise self._ambiguity(j, doubtful)
+
+    def _ambiguity(self, j: int, doubtful: Mask) -> InputError:
+        cell = self.table.value_cells(j)[0].filter(doubtful)[:1]
+        return self.table.error(
+            f"{self.table.describe_cell(j, doubtful)} could have a decimal mark or a thousands "
+            "separator.",
+            *(
+                Fix(
+                    "decimal",
+                    mark,
+                    purpose=f"to read {float(_with_point(cell, mark)[0].as_py()):g}",
+                )
+                for mark in ".,"
+            ),
+        )
+
+    def _refuse(self, j: int, bad: Mask, fault: str) -> None:
+        if bad.any():
+            advice = "Rewrite them plainly, without units, brackets or other marks"
+            raise self.table.refusal(j, bad, fault, advice)
+
+
+def _is_float(word: str) -> bool:
+    return re.fullmatch(r"[-+]?[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]+)?", word) is not None
+
+
+def _with_point(cells: pa.Array, decimal: str) -> pa.Array:
+    cells = pc.replace_substring_regex(cells, f"[{_OTHER[decimal]} '+]", "")
+    return pc.replace_substring_regex(pc.replace_substring(cells, ",", "."), "[dD]", "e")

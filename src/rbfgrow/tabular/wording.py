@@ -1,7 +1,9 @@
-"""Users' text and counts, as messages show them."""
+"""Users' text, counts and dates, as messages show them."""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+
+import numpy as np
 
 
 def shown(text: str) -> str:
@@ -24,6 +26,30 @@ def row_ranges(numbers: Iterable[int]) -> str:
     """Ascending row numbers as "2-3,57"."""
     runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0])]
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+
+
+def printable(text: str) -> str:
+    """The text, with any line breaks and terminal control codes escaped."""
+    return text if text.isprintable() else repr(text)
+
+
+def some_rows(numbers: np.ndarray) -> str:
+    """How many rows there are, and the numbers of the first few."""
+    first = ", ".join(map(str, numbers[:5])) + (", ..." if len(numbers) > 5 else "")
+    return f"row {first}" if len(numbers) == 1 else f"{len(numbers):,} rows ({first})"
+
+
+def describe_date(days: float) -> str:
+    """Days since 1970-01-01 as a date, with its time unless that is midnight."""
+    moment = np.datetime64(round(days * 86_400), "s")
+    return str(moment).removesuffix("T00:00:00").replace("T", " ")
+
+
+def describe_duration(days: float) -> str:
+    """Days as hours:minutes:seconds."""
+    minutes, seconds = divmod(round(abs(days) * 86_400, 3), 60)
+    clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
+    return ("-" if days < 0 else "") + clock.removesuffix(".000")
 
 
 class Confirmation(str):

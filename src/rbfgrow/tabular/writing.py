@@ -6,8 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rbfgrow.tabular.cells import matches
-from rbfgrow.tabular.notation import NUMBER
+from rbfgrow.tabular.notation import NUMBER, matches
 from rbfgrow.tabular.values import Parser
 
 _BLOCK_ROWS = 20_000

@@ -4,19 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from support.cli import castings
+from support.tables import frame_codes, read
 
 from rbfgrow.errors import InputError
-from rbfgrow.tabular.matching import frame_codes
-from rbfgrow.tabular.options import ReadOptions
-from rbfgrow.tabular.problem import pose_problem
-from rbfgrow.tabular.table import read_table
-from rbfgrow.tabular.training import features_of, learn_encoding
 
 
 @pytest.fixture
 def pose(tmp_path):
     def pose(cells, *, sep=",", suffix=".csv", categorical=(), targets=("y",), **options):
-        """The problem of a table whose first column, x, holds `cells`."""
+        """The table of a table whose first column, x, holds `cells`."""
         n = len(cells)
         frame = pd.DataFrame({"x": cells, "z": np.arange(n) % 7, "y": np.arange(n) * 3})
         path = tmp_path / f"t{suffix}"
@@ -24,8 +20,7 @@ def pose(tmp_path):
             frame.to_excel(path, index=False)
         else:
             frame.to_csv(path, index=False, sep=sep)
-        table = read_table(path, ReadOptions(**options), targets)
-        return pose_problem(table, targets, categorical=categorical)
+        return read(path, targets, categorical=categorical, **options)
 
     return pose
 
@@ -97,16 +92,9 @@ def test_points_between_semicolons_may_be_thousands(pose):
     ],
 )
 def test_useless_columns_are_left_out_and_named(pose, cells, reason):
-    problem = pose(cells)
-    assert [values.name for values in problem.inputs] == ["z"]
-    assert any("'x'" in note and reason in note for note in problem.notes)
-
-
-def test_a_likely_marker_of_failed_readings_is_pointed_out_but_kept(pose):
-    problem = pose([-999, *range(11)])
-    assert problem.inputs[0].codes[0] == -999
-    assert "pass --missing -999" in problem.notes[-1]
-    assert not pose([999, *range(0, 990, 90)]).notes
+    table = pose(cells)
+    assert [values.name for values in table.inputs] == ["z"]
+    assert any("'x'" in note and reason in note for note in table.notes)
 
 
 def test_categories_that_may_be_slips_of_typing_are_pointed_out(pose):
@@ -115,24 +103,24 @@ def test_categories_that_may_be_slips_of_typing_are_pointed_out(pose):
 
 
 def test_rows_without_a_label_are_dropped_and_counted(pose):
-    problem = pose(["a", "b", "NA", ""] * 6, targets=["x"])
-    assert (problem.n_rows, problem.classes) == (12, ("a", "b"))
-    assert "Dropped 12 rows without a target, the first being row 4." in problem.notes
+    table = pose(["a", "b", "NA", ""] * 6, targets=["x"], missing="NA")
+    assert (table.n_rows, table.classes) == (12, ("a", "b"))
+    assert "Dropped 12 rows without a target, the first being row 4." in table.notes
 
 
 def test_the_encoding_knows_only_the_training_rows(tmp_path):
     frame = castings(20).assign(alloy=["a", "b", "c", "c"] * 4 + ["new"] * 4)
     frame.loc[16:, "temp"] = [np.nan, 9000, 9000, 9000]
     frame.to_csv(tmp_path / "t.csv", index=False)
-    problem = pose_problem(read_table(tmp_path / "t.csv", ReadOptions()), ["strength"])
+    table = read(tmp_path / "t.csv", "strength")
     train, test = np.arange(16), np.arange(16, 20)
 
-    plain = learn_encoding(problem, train)
-    assert plain.feature_names == ("poured", "temp", "alloy=a", "alloy=b", "alloy=c", "carbon")
-    row = features_of(problem, plain, test)[0]
+    plain = table.encoding(train)
+    assert plain.inputs[2].categories == ("a", "b", "c")
+    row = plain.features(table.codes(plain, test))[0]
     np.testing.assert_array_equal(row[1:5], [frame.temp[:16].median(), 0, 0, 1])
 
     with pytest.warns(UserWarning, match="outside|empty|unseen") as caught:
         codes = frame_codes(frame.iloc[:, ::-1], plain)
     assert any("'new'" in str(warning.message) for warning in caught)
-    np.testing.assert_array_equal(plain.features(codes), features_of(problem, plain, slice(None)))
+    np.testing.assert_array_equal(plain.features(codes), plain.features(table.codes(plain)))

@@ -1,4 +1,4 @@
-"""A cure is worded for each interface, and works when it is typed as worded."""
+"""A fix is worded for each interface, and works when it is typed as worded."""
 
 import pickle
 import shlex
@@ -8,10 +8,10 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.tables import read
 
-from rbfgrow.errors import Cure, InputError, Setting, errors_worded_for, worded
+from rbfgrow.errors import Fix, InputError, Option, errors_worded_for, worded
 from rbfgrow.tabular.options import as_texts
-from rbfgrow.tabular.reading import read_problem
 
 
 @pytest.mark.parametrize(
@@ -23,24 +23,24 @@ from rbfgrow.tabular.reading import read_problem
     ],
 )
 def test_wording(interface, text):
-    cures = Cure("ignore_rows", "2-3", "If so,"), Cure("header", False)
-    error = pickle.loads(pickle.dumps(InputError(Setting("task"), " is odd.", *cures)))
+    fixes = Fix("ignore_rows", "2-3", "If so,"), Fix("header", False)
+    error = pickle.loads(pickle.dumps(InputError(Option("task"), " is odd.", *fixes)))
     assert worded(error.message, interface) == text
     with pytest.raises(InputError) as caught, errors_worded_for(interface):
         raise error
-    assert (str(caught.value), caught.value.cures) == (text, cures)
+    assert (str(caught.value), caught.value.fixes) == (text, fixes)
 
 
 @given(st.text(st.sampled_from("019-.,%'\"$ #:[]e\\no"), min_size=1, max_size=6))
 def test_a_value_survives_the_shell_and_yaml(value):
-    setting = Setting("missing", (value,))
+    setting = Option("missing", (value,))
     assert shlex.split(setting.worded("command")) == ["--missing", value]
     assert as_texts(yaml.safe_load(setting.worded("config"))["missing"]) == (value,)
 
 
 def test_users_text_is_not_reworded():
     with pytest.raises(InputError, match="drop names '--header'"), errors_worded_for("config"):
-        read_problem({"x": [1], "y": [2]}, {"target": "y", "drop": "--header"})
+        read({"x": [1], "y": [2]}, drop="--header")
 
 
 FAULTS = ["units", "remark", "footer", "word", "long", "quote", "dates", "thousands", "title", "kg"]
@@ -80,7 +80,7 @@ def faulty_file(faults, delimiter, n_rows):
     n_rows=st.sampled_from([16, 40]),
     data=st.data(),
 )
-def test_any_cure_reads_the_table_or_gets_on_to_another_cause(
+def test_any_fix_reads_the_table_or_gets_on_to_another_cause(
     tmp_path_factory, faults, delimiter, encoding, target, n_rows, data
 ):
     path = tmp_path_factory.getbasetemp() / "faulty.csv"
@@ -89,16 +89,19 @@ def test_any_cure_reads_the_table_or_gets_on_to_another_cause(
     given_so_far, causes = {"target": target}, []
     for _ in range(len(faults) + 3):
         try:
-            problem = read_problem(path, given_so_far)
+            table = read(path, **given_so_far)
             break
         except InputError as error:
             assert error.cause not in causes
-            assert error.cures, str(error)
+            assert error.fixes, str(error)
             causes.append(error.cause)
-            cure = data.draw(st.sampled_from(error.cures))
-            given_so_far |= yaml.safe_load(Setting(cure.key, cure.value).worded("config"))
+            # The longest block may leave good rows out, so it is the last resort.
+            others = [fix for fix in error.fixes if fix.key != "rows"]
+            fix = data.draw(st.sampled_from(others or error.fixes))
+            for option in (Option(fix.key, fix.value), *fix.needs):
+                given_so_far |= yaml.safe_load(option.worded("config"))
     else:
         pytest.fail(f"The advice does not end: {causes}")
-    assert problem.table_columns == ("when", "far", "mass", "wet")
-    assert problem.n_rows == n_rows - n_lost
-    assert np.isin(problem.answers(), 3 * np.arange(n_rows)).all()
+    assert table.table_columns == ("when", "far", "mass", "wet")
+    assert table.n_rows == n_rows - n_lost
+    assert np.isin(table.Y[:, 0], 3 * np.arange(n_rows)).all()

@@ -7,9 +7,11 @@ import yaml
 from support.cli import castings
 from support.doc_commands import ROOT
 
-from rbfgrow.datasets.user_table import UserTable, prepare_table
 from rbfgrow.errors import InputError
-from rbfgrow.tabular.options import ReadOptions
+from rbfgrow.recipes.table_rows import samples_of
+from rbfgrow.tabular.options import TableOptions
+from rbfgrow.tabular.reading import prepare_table
+from rbfgrow.tabular.table import Table
 
 FRAME = castings(20)
 
@@ -17,7 +19,7 @@ FRAME = castings(20)
 def prepared(tmp_path, text, **spec):
     (tmp_path / "t.csv").write_text(text)
     prepare_table({"table": str(tmp_path / "t.csv"), **spec}, tmp_path / "new" / "t.npz")
-    return UserTable.load(tmp_path / "new" / "t.npz")
+    return Table.load(tmp_path / "new" / "t.npz")
 
 
 def test_the_checksum_follows_the_values_and_not_the_form(tmp_path):
@@ -36,7 +38,8 @@ def test_a_split_is_filled_from_its_training_rows(tmp_path):
     frame = FRAME.assign(temp=[*FRAME.temp[:19], -999])
     spec = {"target": [5, "carbon"], "drop": ["poured", "alloy"], "missing": -999}
     table = prepared(tmp_path, frame.to_csv(index=False), **spec)
-    train, test = table.split(np.arange(5), np.array([19]))
+    encoding = table.encoding(np.arange(5))
+    train, test = (samples_of(table, encoding, rows) for rows in (np.arange(5), np.array([19])))
     assert (table.n_rows, table.task) == (20, "regression")
     np.testing.assert_array_equal(train.y, frame[["strength", "carbon"]][:5])
     np.testing.assert_array_equal(test.X, [[frame.temp[:5].median()]])
@@ -44,20 +47,20 @@ def test_a_split_is_filled_from_its_training_rows(tmp_path):
 
 def test_labels_become_class_indices(tmp_path):
     table = prepared(tmp_path, FRAME.to_csv(index=False), target="alloy")
-    train, _ = table.split(np.arange(15), np.arange(15, 20))
+    train = samples_of(table, table.encoding(), np.arange(15))
     assert table.task == "classification"
-    assert [table.problem.classes[int(k)] for k in train.y] == list(FRAME.alloy[:15])
+    assert [table.classes[int(k)] for k in train.y] == list(FRAME.alloy[:15])
 
 
 def test_advice_names_config_keys(tmp_path):
-    with pytest.raises(InputError, match=r"or set ignore_rows: 22\."):
+    with pytest.raises(InputError, match=r"set ignore_rows: 22\."):
         prepared(tmp_path, FRAME.to_csv(index=False) + "the end\n", target="strength")
     assert not (tmp_path / "new").exists()
 
 
 def test_the_schema_has_every_reading_option():
     schema = yaml.safe_load((ROOT / "workflow/schemas/table.schema.yaml").read_text())
-    assert {field.name for field in fields(ReadOptions)} <= schema["properties"].keys()
+    assert {field.name for field in fields(TableOptions)} <= schema["properties"].keys()
     jsonschema.validate({"table": "t.csv", "target": ["y", 2], "drop": []}, schema)
     with pytest.raises(jsonschema.ValidationError, match="dorp"):
         jsonschema.validate({"table": "t.csv", "target": "y", "dorp": []}, schema)
