@@ -2,7 +2,8 @@ seeds_per_job: 30
 
 studies:
   paper:
-    title: Both papers, at their own protocols
+    title: "Growing neural networks: two papers, rerun at their own protocols"
+    printed: &papers [data/printed/reiner.csv, data/printed/ke.csv]
     experiments: &both_papers
       - parity_capacity
       - parity_trainers
@@ -20,17 +21,21 @@ studies:
       - causes_generated
       - causes_reiner
       - causes_ke
+      - causes_ke_scaling
   quick:
-    title: Both papers, on the packaged data sets and with few seeds
+    title: "Growing neural networks: two papers, rerun with few seeds on the packaged data"
+    printed: *papers
     experiments: *both_papers
     max_seeds: 3
     skip_datasets:
       [california_housing, delta_ailerons, delta_elevators, bank, coil20, g50c, uspst, two_spirals_outward]
   frontier:
-    title: CompactRBF against today's peers
+    title: CompactRBF against CatBoost and other peers
+    printed: data/printed/reiner.csv
     experiments: [frontier, frontier_table_12]
     reference: CompactRBF
   uncertainty:
     title: CompactRBF's error bars, beside CatBoost and published results
+    printed: data/printed/matsubara.csv
     experiments: [uncertainty]
     reference: CompactRBF

@@ -1,18 +1,17 @@
 exhibits:
   frontier_tables:
-    maker: rbfgrow.reporting.comparison.frontier
+    maker: rbfgrow.papers.frontier
     studies: [frontier]
     experiments: [frontier, frontier_table_12]
-    reads: [data/printed]
     tables:
-      frontier_ratios: CompactRBF against each peer
+      frontier_ratios: Each peer's figures over CompactRBF's
       frontier_errors: Test RMSE on ten regression sets
       frontier_table_12: CompactRBF against the ErrCor of Reiner's Table 12
       frontier_costs: Sizes and times on each data set
       frontier_chosen: The values that the peers' searches chose
     files: [parts/opening.html]
   frontier_figures:
-    maker: rbfgrow.reporting.comparison.frontier
+    maker: rbfgrow.papers.frontier
     studies: [frontier]
     experiments: [frontier]
     figures:

@@ -1,11 +1,10 @@
 # Every table of the two papers, under the paper's own number, and the ledger.
 exhibits:
   reiner_tables:
-    maker: rbfgrow.reporting.tables.reiner
+    maker: rbfgrow.papers.tables
     studies: &both [quick, paper]
     experiments:
       [sine, peaks_noisy, peaks, rapid, two_spirals, reiner_real, reiner_real_inside, reiner_elm]
-    reads: &printed [data/printed]
     tables:
       reiner_table_1: Table 1. The patterns of parity-3
       reiner_table_2: Table 2. Parity-3 from the sum of its inputs
@@ -59,7 +58,7 @@ exhibits:
         reiner_real: {algorithms: [DRNN], datasets: [abalone]}
 
   parity_tables:
-    maker: rbfgrow.reporting.tables.parity
+    maker: rbfgrow.papers.parity
     studies: *both
     experiments: [parity_capacity, parity_trainers]
     tables:
@@ -70,10 +69,9 @@ exhibits:
       reiner_parity_trainers: {parity_trainers: {}}
 
   ke_tables:
-    maker: rbfgrow.reporting.tables.ke
+    maker: rbfgrow.papers.tables
     studies: *both
     experiments: [ke_real]
-    reads: *printed
     tables:
       ke_table_1: Table 1. The data sets
       ke_table_2: Table 2. OWLM-GHNIL against EM-ELM
@@ -87,6 +85,7 @@ exhibits:
     maker: rbfgrow.reporting.ledger.exhibits
     studies: *both
     experiments:
+      - parity_trainers
       - sine
       - peaks_noisy
       - peaks
@@ -101,7 +100,7 @@ exhibits:
       - causes_generated
       - causes_reiner
       - causes_ke
-    reads: *printed
+      - causes_ke_scaling
     figures:
       ledger_overview: Our errors against the printed ones
-    files: [ledger.csv, ledger.md, claims.csv, parts/opening.html, parts/ledger.html]
+    files: [ledger.csv, ledger.md, claims.csv, parts/verdicts.html, parts/ledger.html]

@@ -1,4 +1,5 @@
-# Ke et al. (2018). The paper states no scaling; we use the ELM literature's, from the training rows.
+# Ke et al. (2018). The paper states no scaling. We scale over all rows, as Reiner does, so that the
+# unit of error is the same in every split.
 experiments:
   ke_sinc:
     title: SinC
@@ -12,7 +13,7 @@ experiments:
   ke_real:
     title: Five regression and four classification sets
     seeds: 30
-    scale: {inputs: [-1, 1], target: [0, 1], fit_on: train}
+    scale: {inputs: [-1, 1], target: [0, 1], fit_on: all}
     datasets:
       delta_ailerons: {train: 3000}
       delta_elevators: {train: 4517}

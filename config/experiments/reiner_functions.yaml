@@ -16,7 +16,10 @@ experiments:
         params: {carry_damping: true, restart_stalled: false, tol: 0, max_iter: 100}
         neurons: {from: 1, to: 5}
         store: [network_]
-      ErrCor: {neurons: {from: 1, to: 5}, store: [network_]}
+      ErrCor:
+        label: &default ErrCor, our default with restarts
+        neurons: {from: 1, to: 5}
+        store: [network_]
 
   peaks_noisy:
     title: Peaks with noise (section 3.3.1)
@@ -37,7 +40,7 @@ experiments:
     datasets: [peaks]
     algorithms:
       ErrCor-listed: &listed_to_20 {<<: *listed, neurons: {from: 1, to: 20}}
-      ErrCor: {neurons: {from: 1, to: 20}, store: [network_]}
+      ErrCor: {label: *default, neurons: {from: 1, to: 20}, store: [network_]}
       ELM: {neurons: [1000], params: {node: rbf}, store: [network_]}
       I-ELM: &thousand {neurons: [1000], store: [network_]}
       CI-ELM: *thousand
@@ -65,7 +68,7 @@ experiments:
     algorithms:
       ISO: &five_units {neurons: [5], store: [rmse_history_], store_seeds: 20}
       ErrCor-listed: {<<: [*five_units, *listed]}
-      ErrCor: {<<: *five_units, store: [rmse_history_, n_restarts_]}
+      ErrCor: {<<: *five_units, label: *default, store: [rmse_history_, n_restarts_]}
 
   rapid:
     title: The rapidly changing function (section 4.3.1.1)
@@ -94,7 +97,7 @@ experiments:
       EI-ELM-narrow: {<<: *narrow_to_200, like: EI-ELM, label: "EI-ELM, impact to 50 (calibrated)"}
       NME-ELM: {neurons: [1, 2, 5, 10, 20, 30, 50, 70, 100]}
       ErrCor-listed: *listed_to_20
-      ErrCor: {neurons: {from: 1, to: 20}, store: [network_]}
+      ErrCor: {label: *default, neurons: {from: 1, to: 20}, store: [network_]}
       ErrCor-unrestarted:
         like: ErrCor
         label: ErrCor, our default less its restarts
@@ -107,7 +110,7 @@ experiments:
     datasets: [two_spirals]
     algorithms:
       ErrCor-listed: {<<: *listed, neurons: {from: 1, to: 36}}
-      ErrCor: {neurons: {from: 1, to: 36}, store: [network_]}
+      ErrCor: {label: *default, neurons: {from: 1, to: 36}, store: [network_]}
       SVR: {params: {C: 1, epsilon: 0.01, gamma: 0.5}, store: *svr_model}
       SVR-width:
         like: SVR

@@ -56,6 +56,7 @@ experiments:
           delta_elevators: {neurons: [3]}
           machine_cpu: {neurons: [1]}
       ErrCor:
+        label: &default ErrCor, our default with restarts
         params: {max_iter: 30}
         neurons: {from: 1, to: 10}
         per_dataset:
@@ -107,6 +108,7 @@ experiments:
         choose_size: &to_10 [1, 2, 3, 4, 6, 8, 10]
         folds: 1
       ErrCor:
+        label: *default
         params: {max_iter: 30}
         rescale: *from_training_rows
         choose_size: *to_10

@@ -2,7 +2,7 @@
 
 import pytest
 import yaml
-from support.cli import castings, run
+from support.cli import castings, refusal, run
 from support.studies import plan_of
 
 from rbfgrow.cli import compare, main
@@ -58,3 +58,21 @@ def test_the_study_reads_the_rows_that_the_command_read(file, tmp_path, monkeypa
     assert Table.load("table.npz").checksum() == expected.checksum()
     splits = {job.split.get("folds") for job in plan.experiments["comparison"].jobs.values()}
     assert splits == {flags["folds"]}
+
+
+def test_compare_again_with_more_seeds_replaces_only_its_own_unedited_study(tmp_path, monkeypatch):
+    def stop(*_):
+        raise StudyWritten
+
+    monkeypatch.setattr(compare, "run_study", stop)
+    castings().to_csv(tmp_path / "t.csv", index=False)
+    config = tmp_path / "study/study.yaml"
+    words = ["compare", tmp_path / "t.csv", "-o", config.parent, "--algorithm", "Linear", "-t"]
+    for seeds in 3, 10:
+        with pytest.raises(StudyWritten):
+            run(*words, "strength", "--seeds", seeds)
+        assert yaml.safe_load(config.read_bytes())["study"]["seeds"] == seeds
+    assert "another table or target" in refusal(*words, "temp")
+    config.write_text(edited := config.read_text() + "# Keep this.\n")
+    assert "edited" in refusal(*words, "strength", "--seeds", 20)
+    assert config.read_text() == edited

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -54,6 +56,15 @@ def test_equals_the_literal_algorithm(carry_damping):
     assert np.abs(expected[-1] - other[-1]).max() > 1e-3
     np.testing.assert_allclose(list(model.staged_predict(X)), expected, atol=1e-6)
     assert (model.n_iter_, model.n_restarts_, len(model.rmse_history_)) == (15, 0, 18)
+
+
+@pytest.mark.parametrize("name", ["errcor_listing_2d.csv", "errcor_listing_5d.csv"])
+def test_equals_the_dissertations_own_listing_to_ten_digits(name):
+    # Invented rows, and the listing's outputs with 1, 2 and 3 units, from GNU Octave 7.3.
+    rows = np.loadtxt(Path(__file__).with_name("listing") / name, delimiter=",", skiprows=1)
+    X, y, listed = rows[:, :-4], rows[:, -4], rows[:, -3:].T
+    model = ErrCor(3, max_iter=30, tol=0, carry_damping=True, restart_stalled=False).fit(X, y)
+    np.testing.assert_allclose(list(model.staged_predict(X)), listed, rtol=0, atol=1e-10)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Inner searches obey the table's rule, and a grower's curve comes from one fit."""
 
+from types import SimpleNamespace
 from typing import ClassVar
 
 import numpy as np
@@ -110,3 +111,8 @@ def test_the_units_of_one_target_do_not_decide_the_size():
     noise = np.random.default_rng(1002).normal(size=60)
     small, large = (fits(entry, Samples(X, np.c_[Y, k * noise]))[0] for k in (1e-6, 1e6))
     assert small.size_errors == pytest.approx(large.size_errors)
+
+
+def test_a_count_of_units_stands_without_a_count_of_parameters():
+    np.testing.assert_equal(model_size(SimpleNamespace(n_units_=7)), (7, np.nan))
+    assert model_size(SimpleNamespace(n_units_=7, coef_=np.ones(8))) == (7, 8)

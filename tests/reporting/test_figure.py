@@ -28,13 +28,13 @@ def folder(tmp_path_factory):
 def test_a_figure_is_a_png_a_pdf_and_an_escaped_caption(folder):
     files = contents(folder)
     pictures = {f"figures/fig_1.2.{suffix}" for suffix in ("png", "pdf", "md", "tex")}
-    assert set(files) == {*pictures, "parts/fig_1.2.html"}
+    assert set(files) == {*pictures, "parts/figures/fig_1.2.html"}
     assert files["figures/fig_1.2.md"].decode().split("\n\n") == [
         "# Title",
         "![Title](fig_1.2.png)",
         "a &lt;b&gt; &amp; c\n",
     ]
-    assert files["parts/fig_1.2.html"] == b"<p>a &lt;b&gt; &amp; c</p>\n"
+    assert files["parts/figures/fig_1.2.html"] == b"<p>a &lt;b&gt; &amp; c</p>\n"
     assert b"/FontFile2" in files["figures/fig_1.2.pdf"]
     assert b"CreationDate" not in files["figures/fig_1.2.pdf"]
 

@@ -1,10 +1,12 @@
 from support.browser import check_report, chromium, find_faults
+from support.doc_commands import ROOT
 
 from rbfgrow.reporting.figure import Figure
 from rbfgrow.reporting.report import write_report
 from rbfgrow.reporting.table import Table
 from rbfgrow.reporting.text_file import TextFile
 from rbfgrow.study.cube import build_cube
+from rbfgrow.study.exhibit_plan import LEDGER_FILES
 
 MARKUP = (
     '</title>"><script>alert(1)</script><img src="x.png" onerror="alert(1)">{{ 7 * 7 }} &amp; $'
@@ -45,7 +47,7 @@ def draw(canvas):
 
 def test_a_report_opens_offline_in_order_and_shows_users_text_as_text(tmp_path):
     write_cube(tmp_path / "cubes" / "one.nc")
-    TextFile("parts/opening.html", "<h2>Claims</h2>").write(tmp_path, "")
+    TextFile("parts/verdicts.html", "<h2>Claims</h2>").write(tmp_path, "")
     TextFile("parts/ledger.html", "").write(tmp_path, "")  # which orders the exhibits by paper
     wide = Table(
         "mine", [TEXT["column"], *"abcdefghij"], [[TEXT["cell"], *[0.123] * 10]], [TEXT["note"]]
@@ -56,7 +58,10 @@ def test_a_report_opens_offline_in_order_and_shows_users_text_as_text(tmp_path):
     for name in FIGURES:
         Figure(name, draw, height=0.5).write(tmp_path, "")
     tables, figures = dict.fromkeys(TABLES, TEXT["table"]), dict.fromkeys(FIGURES, TEXT["figure"])
-    write_report(str(tmp_path), TEXT["study"], tables, figures, ["one"])
+    printed = [ROOT / "data/printed" / name for name in ("reiner.csv", "ke.csv")]
+    write_report(
+        str(tmp_path), TEXT["study"], tables, figures, ["one"], files=LEDGER_FILES, printed=printed
+    )
 
     alone = tmp_path / "elsewhere" / "report.html"
     alone.parent.mkdir()

@@ -7,7 +7,7 @@ from support.browser import LAPTOP_WIDTH, PHONE_WIDTH, chromium, find_faults
 from support.tex import compile_tex
 
 from rbfgrow.reporting.figure import Figure
-from rbfgrow.reporting.ledger_page import LedgerLine, LedgerPage
+from rbfgrow.reporting.ledger.page import LedgerLine, LedgerPage
 from rbfgrow.reporting.opening import ClaimLine, Command, Heading, Opening, Source
 from rbfgrow.reporting.report import write_report
 from rbfgrow.reporting.table import Estimate, Mark, Table, anchor
@@ -36,11 +36,20 @@ def write_study(folder, **options):
     LedgerPage(lines, [MARKUP]).write(folder)
     TextFile("ledger.csv", "paper,verdict\r\n").write(folder)
     claim = ClaimLine("It is smaller", GOOD, "6 of 8", f"far fewer {MARKUP}", "Section 3", "Tests.")
-    sources = [Source(f"Title {number}", "Its author", [claim] * 3) for number in (1, 2)]
+    sources = [
+        Source("A", "3 hold.", f"Title {number}", "Its author", [claim] * 3) for number in (1, 2)
+    ]
     details = [Heading(MARKUP), MARKUP, [MARKUP], Command(MARKUP)]
     Opening("What reproduces", "Most does.", sources, details).write(folder)
     titles = {"reiner_table_12": "Errors"}, {"reiner_fig_1": "Curves"}
-    write_report(str(folder), "A study", *titles, [], **options)
+    write_report(
+        str(folder),
+        "A study",
+        *titles,
+        [],
+        files=["parts/opening.html", "parts/ledger.html"],
+        **options,
+    )
 
 
 @pytest.fixture(scope="module")
@@ -81,8 +90,6 @@ def test_the_page_is_whole_inert_and_no_wider_than_the_screen(browser, mailed, s
 
 def test_the_first_screen_has_the_titles_and_verdicts_and_a_click_gives_the_quote(tab):
     assert tab.each("cite, .claim summary", "box.bottom < innerHeight") == [True] * 8
-    on_phone = tab.evaluate("innerWidth") == PHONE_WIDTH
-    assert tab.each(".further a", "e.innerText") == ["Title 2"] * on_phone
     assert not tab.each(".claim p", "e.innerText")
     tab.click(".claim summary")
     assert tab.each(".claim p", "e.innerText") == [f"“far fewer {MARKUP}” (Section 3)", "Tests."]

@@ -138,7 +138,10 @@ def test_anchors_are_safe_and_distinct(one, other):
 def test_write_makes_all_four_files(table, tmp_path):
     table.write(tmp_path, "Errors")
     files = {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*.*")}
-    assert files == {*(f"tables/errors.{end}" for end in ("md", "csv", "tex")), "parts/errors.html"}
+    assert files == {
+        *(f"tables/errors.{end}" for end in ("md", "csv", "tex")),
+        "parts/tables/errors.html",
+    }
 
 
 def test_a_short_row_is_refused():

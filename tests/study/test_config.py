@@ -107,7 +107,8 @@ def test_the_config_manual_names_every_key():
             for value in node.values():
                 yield from keys(value)
 
-    manual = "".join((ROOT / page).read_text() for page in ("config/README.md", "docs/data.md"))
+    pages = "config/README.md", "docs/data.md", "data/printed/README.md"
+    manual = "".join((ROOT / page).read_text() for page in pages)
     for file in (ROOT / "workflow/schemas").glob("*.yaml"):
         assert not {
             key for key in keys(yaml.safe_load(file.read_text())) if f"`{key}`" not in manual

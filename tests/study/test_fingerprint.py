@@ -128,7 +128,7 @@ EDIT = "", "\nEDITED = 1\n"
         ("by_string.py", "1", "2", {"made"}),
         ("points.txt", "1", "2", {"made"}),
         ("extra.txt", "1", "2", {"made"}),
-        ("study/status.py", "RMSE on the test rows", "Error", set()),
+        ("study/cube.py", "RMSE on the test rows", "Error", set()),
         ("study/draws.py", "has been altered", "was changed", set()),
         ("tabular/reading.py", "earns nothing", "is useless", set()),
         ("recipes/scores.py", *EDIT, set()),

@@ -8,8 +8,8 @@ from rbfgrow.study.statistics import (
     critical_difference,
     friedman_p_value,
     holm,
-    mean_ranks,
     paired_p_value,
+    row_ranks,
     summarise,
 )
 
@@ -38,7 +38,9 @@ def test_holm_by_hand():
 
 
 def test_ranks_share_ties_and_put_divergence_last():
-    np.testing.assert_equal(mean_ranks(np.array([[1, 1, 2], [np.nan, 3, 4]])), [2.25, 1.25, 2.5])
+    np.testing.assert_equal(
+        row_ranks(np.array([[1, 1, 2], [np.nan, 3, 4]])), [[1.5, 1.5, 3], [3, 1, 2]]
+    )
 
 
 def test_for_two_methods_the_critical_difference_is_a_sign_test():

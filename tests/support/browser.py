@@ -76,12 +76,12 @@ class Tab:
             self.events.append(message)
         return message
 
-    def load(self, path, width):
+    def load(self, path, width, height=844):
         self.call("Page.enable")
         self.call("Network.enable")
         # The page's own policy would hide a fault in the escaping.
         self.call("Page.setBypassCSP", enabled=True)
-        size = {"width": width, "height": 844, "deviceScaleFactor": 1, "mobile": False}
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.call("Emulation.setDeviceMetricsOverride", **size)
         self.events.clear()
         self.call("Page.navigate", url=Path(path).resolve().as_uri())

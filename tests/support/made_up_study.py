@@ -27,7 +27,7 @@ def config():
 
 def made_up_study(folder, name):
     """The study `name`: every error is about 0.1, every accuracy 0.9 and every fit takes 1 s."""
-    results = StudyResults(folder / name)
+    results = opened(folder / name)
     (results.folder / "cubes").mkdir(parents=True)
     for experiment, plan in plan_studies(config())[name].experiments.items():
         stored = {}
@@ -36,6 +36,12 @@ def made_up_study(folder, name):
         build_cube(records, **plan.layout).to_netcdf(path.with_suffix(".nc"), engine="netcdf4")
         np.savez(path.with_suffix(".stored.npz"), **stored)
     return results
+
+
+def opened(folder):
+    """The results of the built-in study that the folder is named after."""
+    plan = plan_studies(config())[folder.name]
+    return StudyResults(folder, list(plan.definitions), [ROOT / file for file in plan.printed])
 
 
 def put(results, experiment, variable, values, **where):

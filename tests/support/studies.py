@@ -10,10 +10,13 @@ from pathlib import Path
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 
+from rbfgrow.reporting.exhibits import make_exhibits
+from rbfgrow.reporting.report import write_report
 from rbfgrow.study import preparation
 from rbfgrow.study.batch import run_job
 from rbfgrow.study.config import load_config
 from rbfgrow.study.cube import merge_jobs
+from rbfgrow.study.exhibit_plan import exhibit_groups
 from rbfgrow.study.plan import job_fields, plan_studies
 from rbfgrow.study.results import StudyResults
 
@@ -45,7 +48,27 @@ def run_study(overrides):
                 run_job(file, **job_fields(job))
         stem = f"{folder}/cubes/{name}"
         merge_jobs(list(experiment.jobs), f"{stem}.nc", f"{stem}.stored.npz", experiment.layout)
-    return StudyResults(folder, list(plan.experiments))
+    return StudyResults(folder, list(plan.experiments), plan.printed)
+
+
+def make_report(overrides, only=None):
+    """Run the study, and make its exhibits and report, or `only` some exhibits."""
+    results, plan = run_study(overrides), plan_of(overrides)
+    groups = [
+        g for g in exhibit_groups(plan.config, {plan.name: plan}).values() if plan.name in g.studies
+    ]
+    folder = str(results.folder)
+    for group in groups:
+        if titles := {k: title for k, title in group.titles.items() if k in (only or [k])}:
+            make_exhibits(folder, group.maker, titles, group.experiments, printed=plan.printed)
+    if not only:
+        tables = {name: title for group in groups for name, title in group.tables.items()}
+        figures = {name: title for group in groups for name, title in group.figures.items()}
+        files = [file for group in groups for file in group.files]
+        write_report(
+            folder, "Mine", tables, figures, results.experiments, files=files, printed=plan.printed
+        )
+    return results
 
 
 def experiment(datasets, algorithms, seeds=2, **settings):

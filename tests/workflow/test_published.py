@@ -113,9 +113,13 @@ def test_publishing_one_study_keeps_the_others(published):
     assert {name for name in now if now[name] != published.first.get(name)} == {
         *(f"tables/new.{kind}" for kind in ("csv", "md", "tex")),
         *("cubes/new.nc", "cubes/new.stored.npz", "durations.csv"),
+        "report.html",  # which gains a link
         *("report_frontier.html", "exhibits_frontier.tex"),
     }
     assert now.keys() > published.first.keys()
+    assert b"report_frontier.html" not in published.first["report.html"]
+    assert b'href="report_frontier.html"' in now["report.html"]
+    assert b'href="report.html"' in now["report_frontier.html"]
 
 
 def test_redraw_gives_the_published_bytes_and_fits_nothing(clone):

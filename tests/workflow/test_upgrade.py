@@ -16,8 +16,8 @@ from rbfgrow.errors import InputError
 from rbfgrow.study.config import load_config
 
 
-def release_1_folder(folder):
-    with zipfile.ZipFile(EARLIER_FOLDERS / "1.zip") as archive:
+def earlier_folder(folder, release=1):
+    with zipfile.ZipFile(EARLIER_FOLDERS / f"{release}.zip") as archive:
         archive.extractall(folder, set(archive.namelist()) - {CHECKSUMS})
 
 
@@ -26,8 +26,9 @@ def files_in(folder):
     return {path.relative_to(folder): path.read_bytes() for path in paths}
 
 
-def test_an_unedited_folder_becomes_what_init_makes(tmp_path):
-    release_1_folder(tmp_path)
+@pytest.mark.parametrize("release", [1, 2])
+def test_an_unedited_folder_becomes_what_init_makes(tmp_path, release):
+    earlier_folder(tmp_path, release)
     upgrade_workflow(tmp_path)
     assert files_in(tmp_path) == {path: (ROOT / path).read_bytes() for path in workflow_files()}
     assert upgrade_workflow(tmp_path) == [f"{tmp_path} is up to date."]
@@ -36,7 +37,7 @@ def test_an_unedited_folder_becomes_what_init_makes(tmp_path):
 def test_the_folder_stops_with_the_cure_and_then_runs_with_its_edits(tmp_path):
     config = tiny({"Mine": {}}, seeds=1)
     del config["algorithms"]
-    study = Study(tmp_path / "my folder", config, make_folder=release_1_folder)
+    study = Study(tmp_path / "my folder", config, make_folder=earlier_folder)
     study.append("config/algorithms.yaml", f"  # my own\n  Mine: {toy()}\n".replace("None", "null"))
     study.edit("config/studies.yaml", "max_seeds: 3", "max_seeds: 2")
     study.edit("profiles/slurm/config.yaml", "# slurm_account: my_account", "slurm_account: lab")
@@ -69,10 +70,15 @@ def test_the_folder_stops_with_the_cure_and_then_runs_with_its_edits(tmp_path):
     assert (study.folder / "mine.txt").exists()
 
 
+def test_a_folder_of_release_2_stops_with_the_command_that_upgrades_it(tmp_path):
+    study = Study(tmp_path, make_folder=lambda folder: earlier_folder(folder, 2))
+    assert study.run(fails=True).output.endswith(f"run: rbfgrow init --upgrade {tmp_path}\n")
+
+
 def test_what_cannot_be_upgraded_is_left_alone(tmp_path):
     with pytest.raises(InputError, match="holds no workflow"):
         upgrade_workflow(tmp_path)
-    release_1_folder(tmp_path)
+    earlier_folder(tmp_path)
     (tmp_path / "results").write_text("a file")
     before = files_in(tmp_path)
     with pytest.raises(InputError, match="results is in the way"):

@@ -31,10 +31,10 @@ os.environ.update(
 )
 
 
-def anchor_users_files(datasets):
+def anchor_users_files(entries):
     """Make the paths of users' files absolute, since steps work inside the prefix."""
-    for entry in datasets.values():
-        for key in entry.keys() & {"table", "tables", "test", "reads"}:
+    for entry in entries:
+        for key in entry.keys() & {"table", "tables", "test", "reads", "printed"}:
             paths = entry[key]
             is_list = isinstance(paths, list)
             entry[key] = list(map(os.path.abspath, paths)) if is_list else os.path.abspath(paths)
@@ -44,7 +44,7 @@ with one_line_errors():
     # `publish` is an argument of the target of that name, and no part of any study.
     CONFIG = load_config(ROOT, {key: config[key] for key in config if key != "publish"}, CATALOGUE)
     if PREFIX:
-        anchor_users_files(CONFIG["datasets"])
+        anchor_users_files([*CONFIG["datasets"].values(), CONFIG.get("study", {})])
     STUDIES = plan_studies(CONFIG)
     DEFAULT_STUDY = CONFIG["study"]["name"] if "study" in CONFIG else "quick"
     EXHIBITS = exhibit_groups(CONFIG, STUDIES)

@@ -4,14 +4,15 @@ import json
 from importlib.resources import files
 
 from rbfgrow.study.config import unknown
-from rbfgrow.study.exhibit_plan import REPORT_FILES
-from rbfgrow.study.publication import (
+from rbfgrow.study.exhibit_plan import (
     PUBLISHED,
     PUBLISHED_STUDIES,
+    REPORT_FILES,
     cube_files,
     drawn_files,
     published_name,
 )
+from rbfgrow.study.printed import paper_files
 
 REPORT_TEMPLATES = digest(
     [
@@ -60,10 +61,33 @@ def files_read_by(group):
     return [as_input(file) for path in paths for file in (sorted(path.glob("*.*")) or [path])]
 
 
+def papers_of(study):
+    with one_line_errors():
+        return STUDIES[study].papers
+
+
+def printed_files(study):
+    return [as_input(file) for paper in papers_of(study) for file in paper_files(paper.file)]
+
+
+def drawing_code(study, *modules):
+    """A fingerprint of the modules, and of those that the study's papers name."""
+    named = (path for paper in papers_of(study) for path in paper.functions)
+    return code_fingerprint((*modules, *dict.fromkeys(named)))
+
+
+def exhibit_code(batch):
+    modules = "rbfgrow.reporting.exhibits", batch.group.maker
+    return lambda wildcards: drawing_code(wildcards.study, *modules)
+
+
 def exhibit_inputs(batch):
-    folder = f"results/{batch.source('{study}')}"
-    cubes = [f"{folder}/{file}" for file in cube_files(batch.selection)]
-    return [*files_read_by(batch.group), *cubes]
+    def inputs(wildcards):
+        folder = f"results/{batch.source(wildcards.study)}"
+        cubes = [f"{folder}/{file}" for file in cube_files(batch.selection)]
+        return [*files_read_by(batch.group), *printed_files(wildcards.study), *cubes]
+
+    return inputs
 
 
 def exhibit_arguments(batch):
@@ -74,6 +98,7 @@ def exhibit_arguments(batch):
             "titles": batch.group.titles,
             "experiments": list(batch.selection),
             "source": f"results/{batch.source(wildcards.study)}",
+            "printed": STUDIES[wildcards.study].printed,
         }
     )
 
@@ -85,6 +110,8 @@ def report_contents(study):
         "tables": {name: title for group in groups for name, title in group.tables.items()},
         "figures": {name: title for group in groups for name, title in group.figures.items()},
         "experiments": experiments_of(study),
+        "files": [file for group in groups for file in group.files],
+        "printed": STUDIES[study].printed,
     }
 
 
@@ -122,11 +149,20 @@ def files_to_publish(wildcards):
     ]
 
 
+def page_titles(studies):
+    return {published_name(study, "report.html"): STUDIES[study].title for study in studies}
+
+
 def publish_arguments(wildcards):
     others = [study for study in PUBLISHABLE if study not in studies_to_publish()]
     keep = [published_name(study, file) for study in others for file in public_files(study)]
     return json.dumps(
-        {"files": files_to_publish(wildcards), "destination": PUBLISHED, "keep": keep}
+        {
+            "files": files_to_publish(wildcards),
+            "destination": PUBLISHED,
+            "keep": keep,
+            "pages": page_titles(PUBLISHABLE),
+        }
     )
 
 
@@ -144,9 +180,13 @@ def redrawn_files(study):
     return [f"results/redrawn/{published_name(study, name)}" for name in names]
 
 
+def published_studies():
+    return [name for name in PUBLISHABLE if any(map(Path.exists, published_cubes(name)))]
+
+
 def redrawn_reports(wildcards):
     """The files of every study that is published. The papers' report is named last."""
-    studies = [name for name in PUBLISHABLE if any(map(Path.exists, published_cubes(name)))]
+    studies = published_studies()
     with one_line_errors():
         if not studies:
             raise InputError(f"{ROOT / PUBLISHED} holds no study. Run the target `publish` first.")
@@ -165,9 +205,14 @@ def redraw_inputs(study):
                         f"snakemake --cores all publish --config publish={study}"
                     )
         read = [file for group in groups_of(study) for file in files_read_by(group)]
-        return [*map(as_input, published_cubes(study)), *dict.fromkeys(read)]
+        return [*map(as_input, published_cubes(study)), *dict.fromkeys(read + printed_files(study))]
 
     return inputs
+
+
+def redraw_code(study):
+    makers = [group.maker for group in groups_of(study)]
+    return lambda wildcards: drawing_code(study, "rbfgrow.reporting.publishing", *makers)
 
 
 def redraw_arguments(study):
@@ -182,5 +227,6 @@ def redraw_arguments(study):
             "report": report_contents(study),
             "files": drawn_files(groups_of(study)),
             "destination": "results/redrawn",
+            "pages": page_titles(published_studies()),
         }
     )

@@ -58,7 +58,7 @@ for name in PUBLISHABLE:
         params:
             step=step,
             arguments=redraw_arguments(name),
-            code=code_of("rbfgrow.reporting.redrawing", *(g.maker for g in groups_of(name))),
+            code=redraw_code(name),
             template=REPORT_TEMPLATES,
         shell:
-            "{params.step:q} rbfgrow.reporting.redrawing.redraw {params.arguments:q} {log:q}"
+            "{params.step:q} rbfgrow.reporting.publishing.redraw {params.arguments:q} {log:q}"

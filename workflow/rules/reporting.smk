@@ -30,7 +30,7 @@ for batch in BATCHES:
         params:
             step=step,
             arguments=exhibit_arguments(batch),
-            code=code_of("rbfgrow.reporting.exhibits", batch.group.maker),
+            code=exhibit_code(batch),
         shell:
             "{params.step:q} rbfgrow.reporting.exhibits.make_exhibits {params.arguments:q} {log:q}"
 

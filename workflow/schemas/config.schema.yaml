@@ -187,6 +187,15 @@ $defs:
       first_seed: {type: integer, minimum: 0}
       extends: {$ref: "#/$defs/name"}
       reference: {type: string}
+      printed: {type: [string, array], minLength: 1, items: {type: string, minLength: 1}}
+      sweep:
+        type: object
+        minProperties: 1
+        maxProperties: 1
+        properties:
+          train: {<<: &values {type: array, minItems: 2, uniqueItems: true}, items: {$ref: "#/$defs/train"}}
+          noise: {<<: *values, items: {type: number, minimum: 0}}
+        additionalProperties: *values
       folds: *folds
       metrics: *metrics
       on_error: *on_error

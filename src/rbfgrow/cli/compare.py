@@ -1,6 +1,7 @@
 """rbfgrow compare: write a study for a table, and run the workflow on it."""
 
 import shlex
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,7 @@ from rbfgrow.modelling.comparison import (
     comparison_config,
     default_algorithms,
 )
-from rbfgrow.reporting.ledger.labels import in_words
+from rbfgrow.reporting.wording import in_words
 from rbfgrow.study.folder import folder_version, require_unix, require_version
 from rbfgrow.tabular.options import TableOptions
 from rbfgrow.tabular.reading import read_table
@@ -70,16 +71,17 @@ def run_compare(flags: Mapping[str, Any]) -> None:
 
     config = folder / _CONFIG
     command = f"cd {shlex.quote(str(folder))} && snakemake --cores 2 --configfile {_CONFIG}"
-    if config.exists() and not _holds(config, study):
+    is_current = config.exists() and _read(config) == study
+    if config.exists() and not is_current and (obstacle := _obstacle(config, study)):
         raise InputError(
-            f"{config} holds another study, and is left as it is. Name a new folder with -o, or "
-            f"run that study with: {command}"
+            f"{config} {obstacle}, and is left as it is. Name a new folder with -o, or run that "
+            f"study with: {command}"
         )
     if not is_ready:
         copy_workflow(folder)
-    if not config.exists():
+    if not is_current:
         text = yaml.safe_dump(study, sort_keys=False, width=100, default_flow_style=None)
-        write_text(config, _PREAMBLE + text)
+        write_text(config, _stamped(_PREAMBLE + text))
 
     run_study(folder, _CONFIG, flags["cores"])
     results = folder / "results" / STUDY_NAME
@@ -90,9 +92,24 @@ def run_compare(flags: Mapping[str, Any]) -> None:
     click.echo(f"To change the study, edit {config} and run: {command}")
 
 
-def _holds(path: Path, config: Mapping[str, Any]) -> bool:
-    """Whether the file holds this config, ignoring its comments and layout."""
+def _stamped(text: str) -> str:
+    """The file's text under a checksum, by which a later run knows that nobody has edited it."""
+    return f"# rbfgrow compare wrote this ({zlib.crc32(text.encode()):08x}).\n{text}"
+
+
+def _obstacle(path: Path, study: Mapping[str, Any]) -> str:
+    """Why this study may not replace the one in the file; "" if it may."""
+    text = path.read_text(encoding="utf-8", errors="replace")
+    if text != _stamped(text.partition("\n")[2]):
+        return "holds a study that you have edited, or that an earlier release wrote"
+    (theirs,), (ours,) = (config["datasets"].values() for config in (_read(path), study))
+    if any(theirs[key] != ours[key] for key in ("table", "target")):
+        return "holds a study of another table or target"
+    return ""
+
+
+def _read(path: Path) -> Any:
     try:
-        return yaml.safe_load(path.read_bytes()) == config
+        return yaml.safe_load(path.read_bytes())
     except yaml.YAMLError:
-        return False
+        return None

@@ -8,7 +8,13 @@ import numpy as np
 def model_size(model: Any) -> tuple[float, float]:
     """The counts of units and of parameters; NaN where a count is unknown for the model's kind."""
     if hasattr(model, "n_parameters_"):
-        return getattr(model, "n_units_", np.nan), model.n_parameters_
+        units, parameters = np.nan, model.n_parameters_
+    else:
+        units, parameters = _size_by_kind(model)
+    return getattr(model, "n_units_", units), parameters
+
+
+def _size_by_kind(model: Any) -> tuple[float, float]:
     if hasattr(model, "estimator_") and hasattr(model, "estimator"):
         return (np.nan, np.nan) if hasattr(model, "estimators_") else model_size(model.estimator_)
     if hasattr(model, "steps"):

@@ -28,6 +28,7 @@ class Estimate:
 
     `printed` is text so that it keeps the paper's digits. `diverged` and `failed` count the trials
     that `value` leaves out. `link` is the `anchor` of the place in the report that explains it.
+    A likely `misprint` is followed by "sic".
     """
 
     value: float
@@ -39,6 +40,7 @@ class Estimate:
     mark: Mark | None = None
     link: str = ""
     failed: int = 0
+    misprint: bool = False
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,8 @@ def shown(cell: Cell) -> Shown:
     counts = {"diverged": cell.diverged, "failed": cell.failed}
     left_out = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
     remark = f"({left_out})" if left_out else ""
-    return Shown(text, remark, cell.printed, cell.bold, cell.mark, cell.link)
+    printed = f"{cell.printed} sic" if cell.misprint else cell.printed
+    return Shown(text, remark, printed, cell.bold, cell.mark, cell.link)
 
 
 def is_number(cell: Cell) -> bool:

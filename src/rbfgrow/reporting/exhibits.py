@@ -14,6 +14,7 @@ def make_exhibits(
     titles: dict[str, str],
     experiments: Sequence[str] = (),
     source: str | None = None,
+    printed: Sequence[str] = (),
 ) -> None:
     """Write into `folder` the exhibits that `titles` names, from the cubes of `source` or its own.
 
@@ -21,7 +22,7 @@ def make_exhibits(
     some exhibits alone. That yields objects with a `name` and a method `write(folder, title)`.
     """
     make = import_module(maker).make
-    results = StudyResults(Path(source or folder), experiments)
+    results = StudyResults(Path(source or folder), experiments, printed)
     takes_names = len(signature(make).parameters) > 1
     made = set()
     for exhibit in make(results, list(titles)) if takes_names else make(results):

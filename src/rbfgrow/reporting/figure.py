@@ -35,7 +35,7 @@ class Figure:
     width: float = PAGE_WIDTH
 
     def write(self, folder: Path, title: str) -> None:
-        """Write figures/<name>.{png,pdf}, and the caption as .md, .tex and parts/<name>.html."""
+        """Write figures/<name>.{png,pdf}, and the caption as .md, .tex and the report's part."""
         pictures = folder / "figures"
         pictures.mkdir(parents=True, exist_ok=True)
         with mpl.rc_context():
@@ -55,7 +55,9 @@ class Figure:
         write_text(pictures / f"{self.name}.md", markdown)
         latex = figure_float(self.name, title, caption, self.width)
         write_text(pictures / f"{self.name}.tex", latex)
-        write_text(folder / "parts" / f"{self.name}.html", f"<p>{escape_html(caption)}</p>\n")
+        write_text(
+            folder / "parts" / "figures" / f"{self.name}.html", f"<p>{escape_html(caption)}</p>\n"
+        )
 
 
 def _set_maths(canvas: Canvas) -> None:

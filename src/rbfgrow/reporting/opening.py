@@ -9,6 +9,7 @@ from rbfgrow.files import write_text
 from rbfgrow.reporting.cells import Mark
 from rbfgrow.reporting.escaping import escape_html
 from rbfgrow.reporting.table import Table, mark_html
+from rbfgrow.reporting.wording import sentences
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,8 @@ class ClaimLine:
     """A line of verdict, `statement` and a short `result`, which opens to show the rest.
 
     `quote` is the author's own words, without quotation marks, and `where` their section.
-    `ours` marks a test that we added and the authors did not make.
+    `ours` marks a test that we added and the authors did not make. `exhibit` is the name of the
+    table or figure that shows it.
     """
 
     statement: str
@@ -26,15 +28,20 @@ class ClaimLine:
     where: str = ""
     evidence: str = ""
     ours: bool = False
+    exhibit: str = ""
 
 
 @dataclass(frozen=True)
 class Source:
-    """A paper and its claims."""
+    """A paper, a `tally` of its verdicts, its claims, and its `methods` by their full names."""
 
+    name: str
+    tally: str
     title: str
     citation: str
     claims: Sequence[ClaimLine]
+    methods: str = ""
+    remark: str = ""
 
 
 @dataclass(frozen=True)
@@ -70,17 +77,25 @@ class Opening:
 
     def to_html(self) -> str:
         """A fragment for the report."""
-        lines = [f"<h2>{escape_html(self.heading)}</h2>", f"<p>{escape_html(self.lead)}</p>"]
-        for number, source in enumerate(self.sources[1:], start=1):
-            link = f'<a href="#source-{number}">{escape_html(source.title)}</a>'
-            lines.append(f'<p class="further">Further down: {link}</p>')  # shown on a phone
+        lines = [f"<h2>{escape_html(self.heading)}</h2>"]
+        for number, source in enumerate(self.sources):
+            link = f'<a href="#source-{number}">{escape_html(source.name)}</a>'
+            lines.append(f'<p class="tally">{link} {escape_html(source.tally)}</p>')
+        if self.lead:
+            lines.append(f'<p class="lead">{escape_html(self.lead)}</p>')
         for number, source in enumerate(self.sources):
             lines += [
                 f'<h3 class="source" id="source-{number}"><cite>{escape_html(source.title)}</cite>',
                 f"<small>{escape_html(source.citation)}</small></h3>",
+                *_notes(source.methods),
                 *map(_claim, source.claims),
+                *_notes(source.remark),
             ]
         return "\n".join([*lines, *map(_detail, self.details)]) + "\n"
+
+
+def _notes(text: str) -> list[str]:
+    return [f'<p class="note">{escape_html(text)}</p>'] if text else []
 
 
 def _claim(claim: ClaimLine) -> str:
@@ -89,8 +104,10 @@ def _claim(claim: ClaimLine) -> str:
         statement += ' <span class="tag">our test</span>'
     if claim.result:
         statement += f' <span class="muted">({escape_html(claim.result)})</span>'
-    words = [f"“{claim.quote}”"] * bool(claim.quote) + [f"({claim.where})"] * bool(claim.where)
-    paragraphs = [text for text in (" ".join(words), claim.evidence) if text]
+    if claim.exhibit:
+        statement += f' <a class="exhibit" href="#{html.escape(claim.exhibit)}">exhibit</a>'
+    source = sentences(claim.quote and f"“{claim.quote}”", claim.where and f"({claim.where})")
+    paragraphs = [text for text in (source, claim.evidence) if text]
     return (
         f'<details class="claim"><summary>{mark_html(claim.mark, named=True)} '
         f"<span>{statement}</span></summary>\n"

@@ -65,11 +65,6 @@ def cost_axis(axes: Axes, variable: str) -> None:
         axes.xaxis.set_major_formatter(EngFormatter(sep="") if is_count else "{x:g}")
 
 
-def count_units(units: int) -> str:
-    """As in "1 unit" and "2 units"."""
-    return "1 unit" if units == 1 else f"{units} units"
-
-
 def panels(canvas: Canvas, titles: Sequence[str], columns: int = 0, **options: Any) -> list[Axes]:
     """A panel for each title, lettered from (a), in one row unless `columns` is given."""
     columns = columns or len(titles)

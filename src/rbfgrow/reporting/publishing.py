@@ -1,27 +1,37 @@
-"""Copying finished studies to the published folder, and checking a run against it."""
+"""The published folder: writing it, drawing it again, and checking a run against it."""
 
 import shutil
+import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import astuple, fields
 from pathlib import Path
+from typing import Any
 
 from rbfgrow.errors import InputError
-from rbfgrow.files import scratch_name, write_text
+from rbfgrow.files import atomic_path, scratch_name, workflow_file, write_text
+from rbfgrow.reporting.exhibits import make_exhibits
+from rbfgrow.reporting.report import with_links, write_report
 from rbfgrow.reporting.table import Table
 from rbfgrow.study.cube import open_cube
 from rbfgrow.study.durations import DURATIONS_FILE, write_durations
-from rbfgrow.study.publication import published_name
+from rbfgrow.study.exhibit_plan import PUBLISHED, published_name
 from rbfgrow.study.verification import Comparison, compare_cubes, same_platform
 
 SIZE_LIMIT = 25_000_000  # bytes; the folder is tracked, and travels with every clone
 SHOWN_DIFFERENCES = 20
 
 
-def publish(files: list[str], destination: str, keep: Sequence[str] = ()) -> None:
+def publish(
+    files: list[str],
+    destination: str,
+    keep: Sequence[str] = (),
+    pages: dict[str, str] | None = None,
+) -> None:
     """Replace `destination` by files of the form results/<study>/<path>, each put at <path>.
 
     Of what it held, the paths in `keep` stay: they belong to studies that are not published anew.
+    Those of the `pages` that it then holds link to one another.
     """
     target = Path(destination)
     sources = {name: target / name for name in keep if (target / name).is_file()}
@@ -41,6 +51,9 @@ def publish(files: list[str], destination: str, keep: Sequence[str] = ()) -> Non
         for name, source in sources.items():
             (staged / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, staged / name)
+        present = {name: title for name, title in (pages or {}).items() if name in sources}
+        for name in present:
+            (staged / name).write_bytes(with_links(sources[name].read_bytes(), name, present))
         write_durations(staged.glob("cubes/*.nc"), staged / DURATIONS_FILE)
         if target.exists():
             target.rename(old)
@@ -80,3 +93,31 @@ def verify(cubes: list[str], published: str, listing: str) -> None:
         shown = Table("verify", columns, different[:SHOWN_DIFFERENCES]).to_markdown()
         raise InputError(f"{shown}\n{summary}")
     print(summary)
+
+
+def redraw(
+    study: str,
+    makers: list[dict[str, Any]],
+    report: dict[str, Any],
+    files: list[str],
+    destination: str,
+    pages: dict[str, str],
+) -> None:
+    """Run the makers and the report, and lay `files` out in `destination` as they are published.
+
+    `makers` holds the keywords of each `make_exhibits`, and `report` those of `write_report`.
+    """
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, study)
+        folder.mkdir()
+        (folder / "cubes").symlink_to(workflow_file(f"{PUBLISHED}/cubes").absolute())
+        for keywords in makers:
+            make_exhibits(str(folder), printed=report["printed"], **keywords)
+        write_report(str(folder), **report)
+        page = folder / "report.html"
+        page.write_bytes(with_links(page.read_bytes(), published_name(study, page.name), pages))
+        for file in files:
+            target = Path(destination, published_name(study, file))
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with atomic_path(target) as copy:
+                shutil.copyfile(folder / file, copy)

@@ -1,6 +1,7 @@
 """report.html: all of a study on one page that needs no other file, no network and no script."""
 
 import base64
+import html
 import re
 import shlex
 import struct
@@ -15,11 +16,12 @@ import jinja2
 from rbfgrow.files import write_text
 from rbfgrow.reporting.latex import document
 from rbfgrow.reporting.style import JOURNAL
+from rbfgrow.study.printed import Paper, read_paper
 from rbfgrow.study.results import StudyResults
 
-# In a study with a ledger, an exhibit's name starts with the key of its section.
-OVERVIEW = "ledger"
-PAPERS = {"reiner": "Reiner (2015)", "ke": "Ke et al. (2018)"}
+OVERVIEW = "ledger_overview"
+OPENINGS = ("verdicts", "opening")
+_EXHIBIT_LINK = re.compile(r'<a class="exhibit" href="#(.*?)">.*?</a>')
 
 # Screen pixels an inch of a figure. At the narrowest, its 8-point text is still 11 pixels high.
 WIDEST, NARROWEST = 132, 100
@@ -57,7 +59,7 @@ class Entry:
     `target` is the file to ask Snakemake for, inside the study's folder.
     """
 
-    name: str
+    id: str
     title: str
     part: str
     target: str
@@ -73,21 +75,30 @@ def write_report(
     experiments: list[str],
     target_folder: str = "",
     configfiles: Sequence[str] = (),
+    files: Sequence[str] = ("parts/opening.html",),
+    printed: Sequence[str] = (),
 ) -> None:
     """Gather the exhibits into report.html and exhibits.tex. Tables and figures map to titles.
 
     The page tells how to remake each: by asking Snakemake for it in `target_folder`
-    (results/<study> by default), with the user's `configfiles`.
+    (results/<study> by default), with the user's `configfiles`. `files` are the study's other
+    files, and `printed` its papers.
     """
     root = Path(folder)
     table_entries = [_table(root, name, tables[name]) for name in tables]
-    figure_entries = [_figure(root, name, figures[name]) for name in figures]
-    ledger = _ledger(root)
+    figure_entries = [_figure(root, name, figures[name], name in tables) for name in figures]
+    ledger = _ledger(root) if "parts/ledger.html" in files else None
     if ledger:
-        overview = [entry for entry in figure_entries + table_entries if _key(entry) == OVERVIEW]
-        sections = _by_paper(table_entries, figure_entries)
+        overview = [entry for entry in figure_entries if entry.id == OVERVIEW]
+        sections = _by_paper(list(map(read_paper, printed)), table_entries, figure_entries)
     else:
         overview, sections = [], {"Results": table_entries + figure_entries}
+
+    opening = "".join(_part(root, name) for name in OPENINGS if f"parts/{name}.html" in files)
+    # A paper's notes may name an exhibit that only another study makes.
+    opening = _EXHIBIT_LINK.sub(
+        lambda link: link[0] if link[1] in tables | figures else "", opening
+    )
 
     def remake(target: str) -> str:
         words = ["snakemake", "--cores", "2", f"{target_folder or f'results/{root.name}'}/{target}"]
@@ -101,7 +112,7 @@ def write_report(
     page = environment.from_string(_template("report.html.jinja")).render(
         title=title,
         style=_template("report.css"),
-        opening=_part(root, "opening"),
+        opening=opening,
         overview=overview,
         sections=sections,
         ledger=ledger,
@@ -116,6 +127,17 @@ def write_report(
         if entries
     }
     write_text(root / "exhibits.tex", document(title, inputs))
+
+
+def with_links(page: bytes, name: str, pages: dict[str, str]) -> bytes:
+    """The report `name`, with links to the other `pages` beside it, which map files to titles."""
+    links = " ".join(
+        f'<a href="{file}">{html.escape(title)}</a>'
+        for file, title in pages.items()
+        if file != name
+    )
+    bar = f'<nav class="pages">{"See also: " if links else ""}{links}</nav>'.encode()
+    return re.sub(rb'<nav class="pages">.*?</nav>', lambda _: bar, page, count=1)
 
 
 def _template(name: str) -> str:
@@ -134,10 +156,10 @@ def _embed(path: Path) -> Embedded:
 
 def _table(root: Path, name: str, title: str) -> Entry:
     files = [_embed(root / "tables" / f"{name}.{suffix}") for suffix in ("csv", "tex", "md")]
-    return Entry(name, title, _part(root, name), f"tables/{name}.md", files)
+    return Entry(name, title, _part(root, f"tables/{name}"), f"tables/{name}.md", files)
 
 
-def _figure(root: Path, name: str, title: str) -> Entry:
+def _figure(root: Path, name: str, title: str, is_tables_name: bool) -> Entry:
     png = root / "figures" / f"{name}.png"
     pixels = struct.unpack(">II", png.read_bytes()[16:24])  # width and height, in the first chunk
     width, height = (length / JOURNAL["savefig.dpi"] for length in pixels)
@@ -145,12 +167,11 @@ def _figure(root: Path, name: str, title: str) -> Entry:
     # The PNG gets no link: a browser can save the picture, and a second copy would add megabytes.
     files = [_embed(png.with_suffix(suffix)) for suffix in (".pdf", ".tex")]
     picture = Picture(_embed(png).url, *sizes)
-    return Entry(name, title, _part(root, name), f"figures/{name}.png", files, picture)
+    id = f"{name}-figure" if is_tables_name else name
+    return Entry(id, title, _part(root, f"figures/{name}"), f"figures/{name}.png", files, picture)
 
 
-def _ledger(root: Path) -> Entry | None:
-    if not (root / "parts" / "ledger.html").exists():
-        return None
+def _ledger(root: Path) -> Entry:
     files = [
         _embed(path) for name in ("ledger.csv", "claims.csv") if (path := root / name).exists()
     ]
@@ -187,26 +208,28 @@ def _provenance(results: StudyResults, experiments: list[str]) -> dict[str, Any]
     }
 
 
-def _key(entry: Entry) -> str:
-    return entry.name.partition("_")[0]
-
-
-def _by_paper(tables: list[Entry], figures: list[Entry]) -> dict[str, list[Entry]]:
-    sections = {
-        f"{paper}: {kind}": sorted((e for e in entries if _key(e) == key), key=_numbering)
-        for key, paper in PAPERS.items()
+def _by_paper(
+    papers: list[Paper], tables: list[Entry], figures: list[Entry]
+) -> dict[str, list[Entry]]:
+    """An exhibit belongs to the paper with whose key its name starts."""
+    sections, rest = {}, [entry for entry in tables + figures if entry.id != OVERVIEW]
+    for paper in sorted(papers, key=lambda paper: -len(paper.key)):
+        own = [entry for entry in rest if entry.id.startswith(f"{paper.key}_")]
+        rest = [entry for entry in rest if entry not in own]
+        sections[paper] = sorted(own, key=_numbering)
+    by_heading = {
+        f"{paper.name}: {kind}": [entry for entry in sections[paper] if entry in entries]
+        for paper in papers
         for kind, entries in [("tables", tables), ("figures", figures)]
     }
-    sections["Further results"] = [
-        e for e in tables + figures if _key(e) not in (OVERVIEW, *PAPERS)
-    ]
-    return {heading: entries for heading, entries in sections.items() if entries}
+    by_heading["Further results"] = rest
+    return {heading: entries for heading, entries in by_heading.items() if entries}
 
 
 def _numbering(entry: Entry) -> tuple[bool, list[int], str]:
     """Table 9 before Table 10, and what has no number last."""
-    numbers = [int(digits) for digits in re.findall(r"\d+", entry.name)]
-    return not numbers, numbers, entry.name
+    numbers = [int(digits) for digits in re.findall(r"\d+", entry.id)]
+    return not numbers, numbers, entry.id
 
 
 def _distinct(values: Iterable[Any]) -> list[str]:

@@ -4,7 +4,7 @@ import csv
 import html
 import io
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,11 +61,11 @@ class Table:
                 raise ValueError(f"{self.name}: {len(self.columns)} columns, but a row is {row}")
 
     def write(self, folder: Path, title: str) -> None:
-        """Write tables/<name>.{md,csv,tex} and the report's parts/<name>.html."""
+        """Write tables/<name>.{md,csv,tex} and the report's parts/tables/<name>.html."""
         write_text(folder / "tables" / f"{self.name}.md", self.to_markdown(title))
         write_text(folder / "tables" / f"{self.name}.csv", self.to_csv())
         write_text(folder / "tables" / f"{self.name}.tex", self.to_latex(title))
-        write_text(folder / "parts" / f"{self.name}.html", self.to_html())
+        write_text(folder / "parts" / "tables" / f"{self.name}.html", self.to_html())
 
     def to_markdown(self, title: str = "") -> str:
         """A GitHub-flavoured table, under a heading if there is a title."""
@@ -81,14 +81,14 @@ class Table:
     def to_csv(self) -> str:
         """One value a field, unrounded: `X` is ours, beside `X sd`, `X printed`, `X diverged`.
 
-        `X failed` follows those. Marks, as in `X verdict`, come after all the numbers.
+        `X failed` and `X misprint` follow. Marks, as in `X verdict`, come after all the numbers.
         """
         fields: list[list[str]] = []
         mark_fields: list[list[str]] = []
         for index, heading in enumerate(self.columns):
             cells = [row[index] for row in self._all_rows()]
             parts = [_csv_parts(cell) for cell in cells]
-            for suffix in ("", " sd", " printed", " diverged", " failed"):
+            for suffix in ("", " sd", " printed", " diverged", " failed", " misprint"):
                 values = [part.get(suffix, "") for part in parts]
                 if not suffix or any(values):
                     fields.append([escape_csv(heading + suffix), *values])
@@ -107,19 +107,32 @@ class Table:
 
     def to_html(self) -> str:
         """A fragment: the table in a `div.table`, then its legend and a `p.note` for each note."""
-        numeric = self._numeric()
+        numeric, n_keys = self._numeric(), self._n_keys()
+        # A phone has room to pin one column. It shows the other keys there, in place of their own.
+        kinds = [
+            ["number"] * is_numeric + (["key"] if 0 < index < n_keys else [])
+            for index, is_numeric in enumerate(numeric)
+        ]
+
+        def with_keys(row: Sequence[Cell]) -> Iterator[str]:
+            keys = zip(self.columns[1:n_keys], row[1:], strict=False)
+            also = "".join(
+                f'<span class="also"> {escape_html(_key_in_words(*key))}</span>' for key in keys
+            )
+            yield _html_cell(row[0], kinds[0], also)
+            yield from map(_html_cell, row[1:], kinds[1:])
 
         def line(cells: Iterable[str]) -> str:
             # Without the spaces, a copy as plain text would run the cells together.
             return f"<tr>{' '.join(cells)}</tr>"
 
         def body(tag: str, rows: Rows) -> list[str]:
-            lines = [line(map(_html_cell, row, numeric)) for row in rows]
+            lines = [line(with_keys(row)) for row in rows]
             return [f"<{tag}>", *lines, f"</{tag}>"] if rows else []
 
         headings = (
-            f"<th{_classes(['number'] * is_numeric)}>{escape_html(column)}</th>"
-            for column, is_numeric in zip(self.columns, numeric, strict=True)
+            f"<th{_classes(classes)}>{escape_html(column)}</th>"
+            for column, classes in zip(self.columns, kinds, strict=True)
         )
         lines = [
             '<div class="table" tabindex="0"><table>',
@@ -133,7 +146,7 @@ class Table:
             if any(shown(cell).link for row in self.rows for cell in row):
                 keys.append("<span>Click a marked cell for its details.</span>")
             lines.append(f'<p class="legend">{" ".join(keys)}</p>')
-        lines += [f'<p class="note">{escape_html(note)}</p>' for note in self.notes]
+        lines += [f'<p class="note">{escape_html(note)}</p>' for note in self._notes()]
         return "\n".join(lines) + "\n"
 
     def _all_rows(self) -> Rows:
@@ -147,9 +160,25 @@ class Table:
         marks = (_unnamed_mark(cell) for row in self._all_rows() for cell in row)
         return in_legend_order(mark for mark in marks if mark)
 
+    def _notes(self) -> list[str]:
+        cells = (cell for row in self.rows for cell in row)
+        if any(isinstance(cell, Estimate) and cell.misprint for cell in cells):
+            return ["A printed value marked sic is a likely misprint.", *self.notes]
+        return [*self.notes]
+
+    def _n_keys(self) -> int:
+        """How many of the first columns it takes to tell the rows apart."""
+        for count in range(1, len(self.columns)):
+            keys = [row[:count] for row in self.rows]
+            if not all(isinstance(key[-1], str | int | None) for key in keys):
+                return max(count - 1, 1)
+            if len(set(map(tuple, keys))) == len(keys):
+                return count
+        return 1
+
     def _legend_and_notes(self) -> list[str]:
         legend = " ".join(f"{mark.symbol} {_gloss(mark)}" for mark in self._marks())
-        return [f"Marks: {legend}", *self.notes] if legend else [*self.notes]
+        return [f"Marks: {legend}", *self._notes()] if legend else self._notes()
 
 
 def in_legend_order(marks: Iterable[Mark]) -> list[Mark]:
@@ -185,7 +214,12 @@ def _markdown_cell(cell: Cell) -> str:
     return " ".join(filter(None, parts))
 
 
-def _html_cell(cell: Cell, numeric: bool) -> str:
+def _key_in_words(heading: str, cell: Cell) -> str:
+    text = shown(cell).text
+    return f"{heading}: {text}" if text[:1].isdigit() else text
+
+
+def _html_cell(cell: Cell, kinds: list[str], also: str = "") -> str:
     view = shown(cell)
     text = html.escape(view.text) if is_number(cell) else escape_html(view.text)
     if is_number(cell):  # the cell may wrap, but only between these spans
@@ -203,10 +237,10 @@ def _html_cell(cell: Cell, numeric: bool) -> str:
     if view.link:
         hint = html.escape(view.mark.name if view.mark else "details")
         text = f'<a href="#{html.escape(view.link)}" title="{hint}">{text}</a>'
-    classes = ["number"] * numeric + ([view.mark.tone] if view.mark else [])
+    classes = kinds + ([view.mark.tone] if view.mark else [])
     if not is_number(cell):
         classes += ["whole"] * (len(view.text) <= SHORT) + ["long"] * (len(view.text) > LONG)
-    return f"<td{_classes(classes)}>{text}</td>"
+    return f"<td{_classes(classes)}>{text}{also}</td>"
 
 
 def _before_spread(text: str) -> list[str]:
@@ -229,4 +263,5 @@ def _csv_parts(cell: Cell) -> dict[str, str]:
         " printed": escape_csv(cell.printed),
         " diverged": str(cell.diverged or ""),
         " failed": str(cell.failed or ""),
+        " misprint": "likely" if cell.misprint else "",
     }

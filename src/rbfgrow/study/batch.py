@@ -16,11 +16,11 @@ from threadpoolctl import threadpool_info
 
 from rbfgrow.errors import InputError
 from rbfgrow.recipes.recipe import Recipe, estimator_paths
-from rbfgrow.study.failure import Failure, TrialError
 from rbfgrow.study.fingerprint import planned_version
 from rbfgrow.study.job import Job
 from rbfgrow.study.job_code import job_fingerprint
 from rbfgrow.study.job_file import SHAPE, writing_job_file
+from rbfgrow.study.status import Failure, TrialError
 from rbfgrow.study.supervision import supervised
 from rbfgrow.study.trial import Trial, load_data, run_trials, scaled_draw, thread_limit
 
@@ -87,8 +87,8 @@ def _guarded(
         for outcome in outcomes:
             if isinstance(outcome, Failure):
                 if job.on_error == "stop":
-                    cure = "To count such trials and go on, set `on_error: record`."
-                    raise TrialError(*where, f"{outcome.message.rstrip('.')}. {cure}")
+                    fix = "To count such trials and go on, set `on_error: record`."
+                    raise TrialError(*where, f"{outcome.message.rstrip('.')}. {fix}")
                 print(TrialError(*where, outcome.message))
             yield outcome
 

@@ -12,13 +12,14 @@ from jsonschema import Draft202012Validator, ValidationError
 from referencing import Registry, Resource
 
 from rbfgrow.errors import InputError
+from rbfgrow.files import workflow_root
 from rbfgrow.study.table_globs import expand_tables
 
 Config = dict[str, Any]
 
 RESERVED_STUDIES = ("quick", "paper", "frontier", "uncertainty", "published", "redrawn")
 _EXPONENT_FORM = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
-_HOLD_NUMBERS = {"params", "grid", "tune"}
+_HOLD_NUMBERS = {"params", "grid", "tune", "sweep"}
 
 
 def load_config(root: Path, overrides: Config, catalogue: Path | None = None) -> Config:
@@ -33,7 +34,7 @@ def load_config(root: Path, overrides: Config, catalogue: Path | None = None) ->
     for layer in [*map(_read_yaml, files), overrides]:
         config = _merged(config, layer)
     config = _read_exponents(json.loads(json.dumps(config, default=str)))
-    _check_schema(config, root / "workflow" / "schemas")
+    _check_schema(config, root / "workflow" / "schemas", "config.schema.yaml")
     for experiment in config["experiments"].values():
         for kind in ("datasets", "algorithms"):
             chosen = experiment[kind]
@@ -51,12 +52,19 @@ def load_config(root: Path, overrides: Config, catalogue: Path | None = None) ->
     return config
 
 
+def read_checked(file: Path, schema: str) -> Config:
+    """A YAML file that must follow one of the workflow's schemas."""
+    content = _read_yaml(file)
+    _check_schema(content, workflow_root() / "workflow" / "schemas", schema, str(file))
+    return content
+
+
 def unknown(kind: str, name: str, known: Collection[str]) -> str:
     """Say that a name is unknown, and what was probably meant."""
     by_lower = {candidate.lower(): candidate for candidate in known}
     close = difflib.get_close_matches(name.lower(), by_lower, n=1)
-    cure = f"Did you mean {by_lower[close[0]]!r}?" if close else f"Choose from: {', '.join(known)}."
-    return f"unknown {kind} {name!r}. {cure}"
+    fix = f"Did you mean {by_lower[close[0]]!r}?" if close else f"Choose from: {', '.join(known)}."
+    return f"unknown {kind} {name!r}. {fix}"
 
 
 def _error(place: str, message: str) -> InputError:
@@ -91,20 +99,22 @@ def _read_exponents(value: Any, numeric: bool = False) -> Any:
     return value
 
 
-def _check_schema(config: Config, folder: Path) -> None:
+def _check_schema(config: Config, folder: Path, schema: str, file_name: str = "") -> None:
     schemas = {file.name: _read_yaml(file) for file in folder.glob("*.yaml")}
     registry: Registry[Any] = Registry().with_resources(
-        (name, Resource.from_contents(schema)) for name, schema in schemas.items()
+        (name, Resource.from_contents(content)) for name, content in schemas.items()
     )
-    validator = Draft202012Validator(schemas["config.schema.yaml"], registry=registry)
+    validator = Draft202012Validator(schemas[schema], registry=registry)
     # A misspelt key also leaves a required one missing; the misspelling is the cause.
     errors = validator.iter_errors(config)
     first = min(errors, key=lambda error: error.validator != "additionalProperties", default=None)
     if first is not None:
-        raise _error(".".join(map(str, first.absolute_path)), _describe(first))
+        place = ", ".join(filter(None, [file_name, ".".join(map(str, first.absolute_path))]))
+        manual = "data/printed/README.md" if file_name else "config/README.md"
+        raise _error(place, _describe(first, manual))
 
 
-def _describe(error: ValidationError) -> str:
+def _describe(error: ValidationError, manual: str) -> str:
     if error.validator == "additionalProperties":
         known = error.schema["properties"]
         key = next(key for key in error.instance if key not in known)
@@ -115,7 +125,9 @@ def _describe(error: ValidationError) -> str:
         return unknown("key", key, known)
     if error.validator == "pattern" and "description" in error.schema:
         return f"{error.instance!r} is not {error.schema['description']}."
-    return f"{error.message}. See config/README.md."
+    if error.validator == "maxProperties":
+        return "it takes one key. Make a study for each."
+    return f"{error.message}. See {manual}."
 
 
 def _expand_globs(config: Config) -> None:
@@ -181,8 +193,19 @@ def _check_study(config: Config, study: Config, place: str) -> None:
         _require(what, study.get(kind, []), dict.fromkeys(known), f"{place}.{kind}")
     skipped = study.get("skip_datasets", [])
     _require("data set", skipped, config["datasets"], f"{place}.skip_datasets")
+    own = study.get("algorithms", offered["algorithms"])
+    for key, values in study.get("sweep", {}).items():
+        _check_sweep(key, values, own, f"{place}.sweep")
     if "reference" in study:
-        own = study.get("algorithms", offered["algorithms"])
         compared = dict.fromkeys([*own, *(offered["algorithms"] if extends else [])])
         name = study["reference"].partition("[")[0]
         _require("algorithm (in the study)", [name], compared, f"{place}.reference")
+
+
+def _check_sweep(key: str, values: list[Any], algorithms: list[str], place: str) -> None:
+    if "." in key:
+        _require("algorithm (in the study)", [key.rpartition(".")[0]], algorithms, place)
+        return
+    _require("key", [key], ["train", "noise", "<algorithm>.<parameter>"], place)
+    if key == "train" and min(values) < 1 < max(values):
+        raise _error(place, "give `train` as shares or as counts of rows, and not as both.")

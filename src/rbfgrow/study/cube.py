@@ -10,17 +10,27 @@ import xarray as xr
 from rbfgrow import __version__
 from rbfgrow.errors import InputError
 from rbfgrow.files import atomic_path
-from rbfgrow.study.failure import TrialError
 from rbfgrow.study.job_file import SHAPE, JobFile
 from rbfgrow.study.packing import CALIBRATION_LEVELS
 from rbfgrow.study.rivals import with_rivals
 from rbfgrow.study.scoring import require_some_scores, require_suitable_metrics, score_job
 from rbfgrow.study.sources import published_cube
-from rbfgrow.study.status import FAILED, MEASURES, Status
+from rbfgrow.study.status import FAILED, Status, TrialError
 
 FORMAT_VERSION = 1
 DIMS = ("dataset", "algorithm", "neurons", "seed")
 
+MEASURES = {
+    "train_rmse": "RMSE on the training rows, in the experiment's scaling",
+    "test_rmse": "RMSE on the test rows, in the experiment's scaling",
+    "train_accuracy": "share of training rows with the right class",
+    "test_accuracy": "share of test rows with the right class",
+    "n_units": "hidden units or support vectors",
+    "n_parameters": "numbers that define the fitted model",
+    "fit_seconds": "time on one thread to fit, with any search for parameters or size",
+    "refit_seconds": "the part of fit_seconds that follows the search",
+    "predict_seconds": "time on one thread to predict all test rows",
+}
 # These are in a cube only if some trial has them.
 _OCCASIONAL = {
     "n_test_rows": "rows in the fold",
@@ -78,8 +88,8 @@ def _refuse_failures(path: str, record: dict[str, Any]) -> None:
     """
     for algorithm, _, seed, status, measures in record["trials"]:
         if status in FAILED:
-            cure = f"An earlier run recorded this. Set `on_error: record`, or delete {path}."
-            message = f"{measures['failure'].rstrip('.')}. {cure}"
+            fix = f"An earlier run recorded this. Set `on_error: record`, or delete {path}."
+            message = f"{measures['failure'].rstrip('.')}. {fix}"
             raise TrialError(record["dataset"], algorithm, seed, message)
 
 

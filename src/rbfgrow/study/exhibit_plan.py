@@ -1,24 +1,32 @@
-"""Which tables, figures and other files a study makes, and from which trials."""
+"""Which tables, figures and other files a study makes, from which trials, and where they go."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 
 from rbfgrow.errors import InputError
 from rbfgrow.study.config import Config, unknown
 from rbfgrow.study.folder import stop_release_1_workflow
 from rbfgrow.study.plan import ExperimentPlan, StudyPlan
+from rbfgrow.study.printed import paper_files
 
 stop_release_1_workflow()
 
 # By experiment, the `datasets` and `algorithms` that are shown; all of them where a key is absent.
 Selection = dict[str, dict[str, list[str]]]
 
+PUBLISHED = "results/published"
+PUBLISHED_STUDIES = ("paper", "frontier", "uncertainty")
 REPORT_FILES = ("report.html", "exhibits.tex")
+LEDGER_FILES = ("ledger.csv", "ledger.md", "claims.csv", "parts/verdicts.html", "parts/ledger.html")
 _STUDY_TABLES = {
     "summary": "Test scores of each method on each data set",
+    "sweep": "Test scores over the sweep",
     "chosen": "The values that each search chose",
 }
 _STUDY_FIGURES = {
+    "sweep": "Test scores over the sweep",
     "ranks": "Critical-difference diagram",
     "curves": "Test error against the number of neurons",
     "tradeoffs": "Test error against size, prediction time and fit time",
@@ -55,7 +63,8 @@ class ExhibitGroup:
         return [
             *(f"tables/{name}.{kind}" for name in self.tables for kind in ("csv", "md", "tex")),
             *(f"figures/{n}.{kind}" for n in self.figures for kind in ("png", "pdf", "md", "tex")),
-            *(f"parts/{name}.html" for name in self.tables | self.figures),
+            *(f"parts/tables/{name}.html" for name in self.tables),
+            *(f"parts/figures/{name}.html" for name in self.figures),
             *self.files,
         ]
 
@@ -130,7 +139,10 @@ def exhibit_groups(config: Config, studies: dict[str, StudyPlan]) -> dict[str, E
         if mistake := _mistake_in_shows(group, config):
             raise InputError(f"Config error in exhibits.{name}.shows: {mistake}")
     if "study" in config:
-        groups["compare"] = comparison_group(studies[config["study"]["name"]])
+        plan = studies[config["study"]["name"]]
+        groups["compare"] = comparison_group(plan)
+        if plan.printed:
+            groups["verdicts"] = ledger_group(plan)
     return groups
 
 
@@ -152,16 +164,17 @@ def _mistake_in_shows(group: ExhibitGroup, config: Config) -> str:
 
 def comparison_group(plan: StudyPlan) -> ExhibitGroup:
     """A user's study gets a paper's experimental section, and advice on which model to pick."""
-    titles = {name: spec.get("title", name) for name, spec in plan.definitions.items()}
+    titles = {name: spec.get("title", name) for name, spec in _unswept(plan).items()}
     by_dataset = [
         recipes
-        for experiment in plan.experiments.values()
-        for recipes in experiment.layout["provenance"]["methods"].values()
+        for name in titles
+        for recipes in plan.experiment(name).layout["provenance"]["methods"].values()
     ]
     recipes = [recipe for recipes in by_dataset for recipe in recipes.values()]
     extends = "extends" in plan.study
     applies = {
         "chosen": any(recipe["tune"] or recipe["choose_size"] for recipe in recipes),
+        "sweep": "sweep" in plan.study,
         "ranks": len(by_dataset) > 1,
         "curves": extends or any(len(recipe["neurons"]) > 1 for recipe in recipes),
     }
@@ -175,15 +188,54 @@ def comparison_group(plan: StudyPlan) -> ExhibitGroup:
     return ExhibitGroup(
         maker="rbfgrow.reporting.comparison.user_study",
         studies=[plan.name],
-        experiments=list(titles),
-        reads=["data/printed"] * extends,
+        experiments=list(plan.definitions),
+        reads=[str(file) for name in plan.printed_of_rivals for file in paper_files(name)],
         tables=tables,
         figures=figures,
         files=["recommendation.md", "parts/opening.html"],
     )
 
 
+def ledger_group(plan: StudyPlan) -> ExhibitGroup:
+    """A study with `printed` gets each of its tables, marked, and the ledger."""
+    return ExhibitGroup(
+        maker="rbfgrow.reporting.ledger.exhibits",
+        studies=[plan.name],
+        experiments=list(_unswept(plan)),
+        tables={
+            name: f"{paper.name}, {table}: ours beside the printed numbers"
+            for paper in plan.papers
+            for table, name in paper.tables.items()
+        },
+        figures={"ledger_overview": "Our errors against the printed ones"},
+        files=list(LEDGER_FILES),
+    )
+
+
+def _unswept(plan: StudyPlan) -> dict[str, Config]:
+    return {name: spec for name, spec in plan.definitions.items() if "sweep" not in spec}
+
+
 def costs_table_name(experiment: str) -> str:
     """An experiment's table has its name, unless another exhibit of a user's study does."""
-    taken = (*_STUDY_TABLES, *_STUDY_FIGURES, "opening", "ledger")
+    taken = (*_STUDY_TABLES, *_STUDY_FIGURES, "opening", "verdicts", "ledger")
     return f"{experiment}_costs" if experiment in taken else experiment
+
+
+def published_name(study: str, file: str) -> str:
+    """A file keeps its path. Reports gain their study's name, except the paper study's."""
+    if file not in REPORT_FILES or study == "paper":
+        return file
+    path = PurePosixPath(file)
+    return f"{path.stem}_{study}{path.suffix}"
+
+
+def drawn_files(groups: Iterable[ExhibitGroup]) -> list[str]:
+    """A study's published files, other than its cubes. The report's fragments are left out."""
+    made = (file for group in groups for file in group.outputs if not file.startswith("parts/"))
+    return [*REPORT_FILES, *made]
+
+
+def cube_files(experiments: Iterable[str]) -> list[str]:
+    """The experiments' cubes, and the arrays that their trials stored."""
+    return [f"cubes/{name}{suffix}" for name in experiments for suffix in (".nc", ".stored.npz")]

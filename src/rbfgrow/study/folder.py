@@ -11,7 +11,7 @@ from rbfgrow.errors import InputError
 
 # Raise this, and the number in VERSION_FILE, when the rules need a package that differs from the
 # last release's. Then store that release's folder in rbfgrow/cli/folders.
-FOLDER_VERSION = 2
+FOLDER_VERSION = 3
 VERSION_FILE = "workflow/version.txt"
 RUN_LOCK = ".snakemake/rbfgrow.lock"
 
@@ -37,7 +37,7 @@ def require_version(root: Path, version: int) -> None:
 
 
 def stop_release_1_workflow() -> None:
-    """Exit with the cure if release 1's rules are importing us, before a changed name fails them.
+    """Exit with the fix if release 1's rules are importing us, before a changed name fails them.
 
     Those rules check no version, so the only sign of them is on the call stack.
     """

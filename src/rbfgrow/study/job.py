@@ -15,7 +15,7 @@ class Job:
 
     dataset: str
     source: dict[str, Any]  # the `loader` that opens the data set, and what that needs to know
-    split: dict[str, Any]  # those of `train`, `folds` and `split_seed` that apply
+    split: dict[str, Any]  # those of `train`, `folds`, `split_seed` and a sweep's that apply
     scale: dict[str, Any]
     method: Recipe
     seeds: list[int]  # with K folds, repeat * K + fold

@@ -1,6 +1,7 @@
 """From a checked config to the jobs and cubes of a study."""
 
 import itertools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,12 +13,15 @@ from rbfgrow.study.config import Config
 from rbfgrow.study.fingerprint import digest, require_importable
 from rbfgrow.study.job import Job
 from rbfgrow.study.job_code import job_fingerprint, job_libraries
+from rbfgrow.study.matching import check_paper
+from rbfgrow.study.printed import Paper, paper_files, read_paper
 from rbfgrow.study.sources import describe_source
 
 DEFAULT_SEEDS = 10
 DEFAULT_REPEATS = 1
 DEFAULT_TRAIN = 0.75
 SHORTHAND_EXPERIMENT = "comparison"
+_LISTS = ("datasets", "algorithms")
 
 
 def job_fields(job: Job) -> dict[str, Any]:
@@ -59,9 +63,58 @@ class StudyPlan:
         """What the report is called."""
         return self.study.get("title", self.name)
 
+    @property
+    def printed(self) -> list[str]:
+        """The files of the papers that the study is compared with."""
+        return _listed(self.study.get("printed", []))
+
+    @cached_property
+    def papers(self) -> list[Paper]:
+        """Those papers. A number that matches no trial is an error."""
+        papers = [read_paper(file) for file in self.printed]
+        if len({paper.key for paper in papers}) < len(papers):
+            raise InputError("Config error in study.printed: two files have one name. Rename one.")
+        built_in = [study.get("printed", []) for study in self.config["studies"].values()]
+        shipped = [paper_files(file)[0] for files in built_in for file in _listed(files)]
+        for paper in papers:
+            self._check(paper, in_part=paper.file in shipped)
+        return papers
+
+    def _check(self, paper: Paper, *, in_part: bool) -> None:
+        """A study may run a built-in paper `in_part`. Of a user's, it must run every row."""
+        own, catalogue = dict(self._chosen), self.config["experiments"]
+        lists = {} if in_part else {k: self.study[k] for k in _LISTS if k in self.study}
+        if extended := self.study.get("extends"):
+            algorithms = catalogue[extended]["algorithms"] | own[extended]["algorithms"]
+            own[extended] = own[extended] | {"algorithms": algorithms}
+            lists.pop("algorithms", None)
+        others = {name: spec for name, spec in catalogue.items() if in_part and name not in own}
+        check_paper(
+            paper,
+            {name: self._sizes(spec, lists) for name, spec in own.items()},
+            {name: self._sizes(spec, {}) for name, spec in others.items()},
+            {name: self._protocol(spec)["metrics"] for name, spec in (others | own).items()},
+        )
+
     @cached_property
     def definitions(self) -> dict[str, Config]:
-        """The study's experiments, without those that its selection leaves empty."""
+        """The experiments that the study's selection leaves a trial in, and its sweep's points."""
+        kept = {name: spec for name, spec in self._chosen.items() if any(self._pairs(spec))}
+        if not kept:
+            raise InputError(f"Study {self.name} selects no trial. Widen its lists of names.")
+        for key, values in self.study.get("sweep", {}).items():
+            for (name, spec), value in itertools.product(list(kept.items()), values):
+                point = spec | {"sweep": {"of": name, "key": key, "value": value}}
+                words = re.sub(r"[^\w.+-]+", "_", f"{key}-{value}", flags=re.ASCII)[:80]
+                if f"{name}.{words}" in kept:
+                    words += f"-{digest(value)[:6]}"
+                if any(self._pairs(point)):
+                    title = f"{spec.get('title', name)}, {key} {value}"
+                    kept[f"{name}.{words}"] = point | {"title": title}
+        return kept
+
+    @cached_property
+    def _chosen(self) -> dict[str, Config]:
         study = self.study
         if "extends" in study:
             published = self.config["experiments"][study["extends"]]
@@ -70,14 +123,9 @@ class StudyPlan:
         elif "experiments" in study:
             chosen = {name: self.config["experiments"][name] for name in study["experiments"]}
         else:
-            lists: Config = {
-                kind: {name: {} for name in study[kind]} for kind in ("datasets", "algorithms")
-            }
+            lists: Config = {kind: {name: {} for name in study[kind]} for kind in _LISTS}
             chosen = {SHORTHAND_EXPERIMENT: {"title": self.title, **lists}}
-        kept = {name: spec for name, spec in chosen.items() if any(self._pairs(spec))}
-        if not kept:
-            raise InputError(f"Study {self.name} selects no trial. Widen its lists of names.")
-        return kept
+        return chosen
 
     @cached_property
     def experiments(self) -> dict[str, ExperimentPlan]:
@@ -101,7 +149,7 @@ class StudyPlan:
 
     def _pairs(self, experiment: Config) -> Iterator[tuple[str, str]]:
         """The (data set, algorithm) pairs of an experiment that this study runs."""
-        study = self.study
+        study, swept = self.study, _swept_parameter(experiment)[0]
         for dataset, (algorithm, entry) in itertools.product(
             experiment["datasets"], experiment["algorithms"].items()
         ):
@@ -110,8 +158,17 @@ class StudyPlan:
                 and dataset in study.get("datasets", [dataset])
                 and dataset not in study.get("skip_datasets", [])
                 and algorithm in study.get("algorithms", [algorithm])
+                and swept in ("", algorithm)
             ):
                 yield dataset, algorithm
+
+    def _sizes(self, experiment: Config, lists: Config) -> dict[str, dict[str, list[int]]]:
+        """By data set and algorithm, the sizes of an experiment that only `lists` narrow."""
+        sizes: dict[str, dict[str, list[int]]] = {}
+        for dataset, algorithm in replace(self, study=lists)._pairs(experiment):
+            recipe = recipe_from_entry(algorithm, self._settings(experiment, dataset, algorithm))
+            sizes.setdefault(dataset, {}).update(dict.fromkeys(recipe.variants, recipe.neurons))
+        return sizes
 
     def _plan(self, name: str, experiment: Config) -> ExperimentPlan:
         plan = ExperimentPlan()
@@ -158,8 +215,24 @@ class StudyPlan:
         given = experiment | self.study
         if "train" in self.study and "folds" not in self.study:
             given.pop("folds", None)
-        keys = ("metrics", "on_error", "timeout", "folds", "reference", "extends")
-        return {"metrics": [], "on_error": "stop"} | {k: given[k] for k in keys if k in given}
+        keys = ("metrics", "on_error", "timeout", "folds", "reference")
+        protocol = {"metrics": [], "on_error": "stop"} | {k: given[k] for k in keys if k in given}
+        if "sweep" in experiment:
+            protocol["sweep"] = experiment["sweep"]
+        elif "extends" in given:
+            protocol |= {"extends": given["extends"], "printed": self.printed_of_rivals}
+        return protocol
+
+    @property
+    def printed_of_rivals(self) -> list[str]:
+        """With `extends`, the papers of the built-in studies that ran the rivals."""
+        files = (
+            file
+            for study in self.config["studies"].values()
+            if self.study.get("extends") in study.get("experiments", [])
+            for file in _listed(study.get("printed", []))
+        )
+        return list(dict.fromkeys(files))
 
     def _settings(self, experiment: Config, dataset: str, algorithm: str) -> Config:
         """The catalogue's entry, overridden by the experiment's, and that by the data set's."""
@@ -173,6 +246,8 @@ class StudyPlan:
                 if key in layer:
                     settings.pop(other, None)
             settings |= layer | {"params": settings["params"] | layer.get("params", {})}
+        if parameter := _swept_parameter(experiment)[1]:
+            return _with_parameter(settings, parameter, experiment["sweep"]["value"])
         return settings
 
     def _whole_job(self, experiment: Config, dataset: str, algorithm: str, settings: Config) -> Job:
@@ -185,7 +260,7 @@ class StudyPlan:
         return Job(
             dataset=dataset,
             source=source,
-            split=self._split(experiment, dataset),
+            split=self._swept_split(experiment, dataset),
             scale=dict(sorted(experiment.get("scale", {}).items())),
             method=method,
             seeds=seeds,
@@ -221,6 +296,24 @@ class StudyPlan:
         keys = ("train", "split_seed") if "files" in spec else ("train",)
         return {key: given[key] for key in keys if key in given}
 
+    def _swept_split(self, experiment: Config, dataset: str) -> Config:
+        """The split, with what a point of a sweep does to its training rows."""
+        split, sweep = self._split(experiment, dataset), experiment.get("sweep", {})
+        if sweep.get("key") == "noise":
+            return split | {"noise": sweep["value"]}
+        if sweep.get("key") != "train":
+            return split
+        largest = max(self.study["sweep"]["train"])
+        if "train" in split and largest == 1:
+            raise InputError(
+                "Config error in study.sweep: `train: 1` leaves no test rows. Stop at a share such "
+                "as 0.75, or set `folds`."
+            )
+        is_given = "train" in experiment | experiment["datasets"][dataset] | self.study
+        if "train" in split and not is_given:
+            split["train"] = max(DEFAULT_TRAIN, largest)
+        return split | {"keep": sweep["value"]}
+
     def _batches(self, job: Job, folder: str) -> Iterator[tuple[str, Job]]:
         """Cut a job by seeds. A file is named by a hash of its job, so it cannot be stale."""
         step = self.config["seeds_per_job"]
@@ -229,6 +322,29 @@ class StudyPlan:
             stored = [seed for seed in job.store_seeds if seed in seeds]
             batch = replace(job, seeds=seeds, store_seeds=stored)
             yield f"{folder}/{seeds[0]}-{seeds[-1]}.{_job_digest(batch)}.npz", batch
+
+
+def _listed(files: str | list[str]) -> list[str]:
+    return [files] if isinstance(files, str) else files
+
+
+def _swept_parameter(experiment: Config) -> tuple[str, str]:
+    """The algorithm and the parameter that a point of a sweep sets; both "" if it sets none."""
+    algorithm, _, parameter = experiment.get("sweep", {}).get("key", "").rpartition(".")
+    return algorithm, parameter if algorithm else ""
+
+
+def _with_parameter(settings: Config, parameter: str, value: Any) -> Config:
+    """An algorithm's entry with one parameter fixed, which no search or grid then varies."""
+    if parameter == settings.get("size"):
+        if type(value) is not int or value < 1:
+            raise InputError(f"Config error in study.sweep: {value!r} is no size. Count from 1.")
+        return settings | {"neurons": [value], "choose_size": None}
+    searches = {
+        key: {name: values for name, values in settings.get(key, {}).items() if name != parameter}
+        for key in ("tune", "grid")
+    }
+    return settings | searches | {"params": settings["params"] | {parameter: value}}
 
 
 def plan_studies(config: Config) -> dict[str, StudyPlan]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,11 @@ import numpy as np
 import xarray as xr
 
 from rbfgrow.study.cube import open_cube
+from rbfgrow.study.matching import Sizes, placed
+from rbfgrow.study.printed import Paper, read_paper
 from rbfgrow.study.status import Status
+
+_parsed = lru_cache(json.loads)
 
 
 @dataclass
@@ -19,12 +24,36 @@ class StudyResults:
 
     folder: Path
     experiments: Sequence[str] = ()  # those that the reader was asked to report on
+    printed: Sequence[str] = ()  # the files of the study's papers
     _cubes: dict[str, xr.Dataset] = field(default_factory=dict, repr=False)
 
     @property
     def name(self) -> str:
         """The study's name."""
         return self.folder.name
+
+    @cached_property
+    def sizes(self) -> Sizes:
+        """By experiment, data set and algorithm, the sizes that ran."""
+        return {
+            name: {
+                dataset: {algorithm: recipe["neurons"] for algorithm, recipe in recipes.items()}
+                for dataset, recipes in self.provenance(name)["methods"].items()
+            }
+            for name in self.experiments
+        }
+
+    @cached_property
+    def papers(self) -> dict[str, Paper]:
+        """The study's papers by their keys, with each number placed among the trials."""
+        papers = [read_paper(file) for file in self.printed]
+        for paper in papers:
+            paper.entries = [placed(entry, self.sizes) for entry in paper.entries]
+        return {paper.key: paper for paper in papers}
+
+    def has(self, experiment: str) -> bool:
+        """Whether the reader may ask for an experiment's cube."""
+        return experiment in self.experiments
 
     def cube(self, experiment: str) -> xr.Dataset:
         """The cube of an experiment: dims (dataset, algorithm, neurons, seed)."""
@@ -34,7 +63,7 @@ class StudyResults:
 
     def provenance(self, experiment: str) -> dict[str, Any]:
         """What made a cube; docs/cubes.md lists the keys."""
-        return json.loads(self.cube(experiment).attrs["provenance"])
+        return _parsed(self.cube(experiment).attrs["provenance"])
 
     def trials(
         self, experiment: str, dataset: str, algorithm: str, neurons: int = 0

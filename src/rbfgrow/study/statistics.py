@@ -72,15 +72,11 @@ def holm(p_values: ArrayLike) -> Array:
     return np.minimum(adjusted, 1)
 
 
-def _ranks(errors: Array) -> Array:
+def row_ranks(errors: Array) -> Array:
+    """The rank of each column within each row, 1 for the lowest error. NaN ranks last."""
     from scipy.stats import rankdata
 
     return rankdata(np.where(np.isnan(errors), np.inf, errors), axis=1)
-
-
-def mean_ranks(errors: Array) -> Array:
-    """Mean rank of each column over the rows, 1 for the lowest error. NaN ranks last."""
-    return _ranks(errors).mean(axis=0)
 
 
 def friedman_p_value(errors: Array) -> float:
@@ -89,7 +85,7 @@ def friedman_p_value(errors: Array) -> float:
     It shuffles each row's ranks. The usual chi-squared approximation overstates with few rows:
     four wins in four would pass at 5%.
     """
-    ranks, rng = _ranks(errors), np.random.default_rng(0)
+    ranks, rng = row_ranks(errors), np.random.default_rng(0)
     sums = np.zeros((_PERMUTATIONS, ranks.shape[1]))
     for row in ranks:
         sums += rng.permuted(np.broadcast_to(row, sums.shape), axis=1)

@@ -1,6 +1,8 @@
 """What became of a trial."""
 
+from dataclasses import dataclass
 from enum import IntEnum
+from typing import Self
 
 
 class Status(IntEnum):
@@ -18,14 +20,28 @@ class Status(IntEnum):
 # What `on_error: record` lets into a cube. Such a trial has no figures at all.
 FAILED = (Status.RAISED, Status.CRASHED, Status.TIMED_OUT)
 
-MEASURES = {
-    "train_rmse": "RMSE on the training rows, in the experiment's scaling",
-    "test_rmse": "RMSE on the test rows, in the experiment's scaling",
-    "train_accuracy": "share of training rows with the right class",
-    "test_accuracy": "share of test rows with the right class",
-    "n_units": "hidden units or support vectors",
-    "n_parameters": "numbers that define the fitted model",
-    "fit_seconds": "time on one thread to fit, with any search for parameters or size",
-    "refit_seconds": "the part of fit_seconds that follows the search",
-    "predict_seconds": "time on one thread to predict all test rows",
-}
+
+# Each is the name of a `Status`.
+RAISED, CRASHED, TIMED_OUT = "RAISED", "CRASHED", "TIMED_OUT"
+
+
+@dataclass(frozen=True)
+class Failure:
+    """How a trial failed (`kind` is one of the three above), and the message to show."""
+
+    kind: str
+    message: str
+
+    @classmethod
+    def of(cls, error: BaseException) -> Self:
+        """The failure of a trial that raised."""
+        return cls(RAISED, f"{type(error).__name__}: {error}")
+
+
+class TrialError(RuntimeError):
+    """A trial failed, and `on_error` is "stop"."""
+
+    def __init__(self, dataset: str, algorithm: str, seed: int, message: str) -> None:
+        super().__init__(
+            f"Trial failed: data set {dataset}, algorithm {algorithm}, seed {seed}: {message}"
+        )

@@ -10,7 +10,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, NoReturn, TypeVar
 
-from rbfgrow.study.failure import CRASHED, TIMED_OUT, Failure
+from rbfgrow.study.status import CRASHED, TIMED_OUT, Failure
 
 Item = TypeVar("Item")
 

@@ -10,15 +10,17 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from rbfgrow.datasets.splits import scale_split
+from rbfgrow.errors import InputError
 from rbfgrow.recipes.estimators import stored_arrays
 from rbfgrow.recipes.fitted import FittedRecipe
 from rbfgrow.recipes.fitting import Fitter
 from rbfgrow.recipes.predictions import prediction_error
 from rbfgrow.recipes.sizes import model_size
 from rbfgrow.study.draws import DataSource, Draw
-from rbfgrow.study.failure import TIMED_OUT, Failure
 from rbfgrow.study.job import Job
 from rbfgrow.study.packing import CALIBRATION_LEVELS, is_long_curve, pack
+from rbfgrow.study.status import TIMED_OUT, Failure
+from rbfgrow.study.sweep import swept_rows
 
 # The order in which threads add up their parts changes the rounding.
 THREADS = 1
@@ -58,6 +60,11 @@ def scaled_draw(job: Job, data: DataSource, seed: int) -> Draw:
     """The rows of a seed, in the experiment's units."""
     draw = data.draw(seed)
     train, test = scale_split((draw.train, draw.test), job.scale, regression=not draw.n_classes)
+    if "noise" in job.split and draw.n_classes:
+        raise InputError(f"{job.dataset} has labels, which take no noise. Sweep `train` instead.")
+    # After the scaling, so that all points of a sweep have one unit of error.
+    if job.split.keys() & {"keep", "noise"}:
+        train = swept_rows(train, len(test.y), job.split, draw.learner_seed)
     return replace(draw, train=train, test=test)
 
 

@@ -2,9 +2,9 @@ import shlex
 
 import numpy as np
 import pytest
-from support.made_up_field import made_up_field
+from support.made_up_benchmark import made_up_benchmark
 
-from rbfgrow.reporting.comparison import advice
+from rbfgrow.reporting.comparison import user_study
 from rbfgrow.reporting.comparison.fit_command import fit_command
 from rbfgrow.reporting.comparison.recommendation import recommend
 
@@ -14,14 +14,14 @@ TABLE = {"table": "/home/data/my runs.csv", "target": ["y"]}
 
 
 def words(errors, **settings):
-    field = made_up_field({"d": errors}, SIZES, **settings)
-    (contest,) = field.contests
-    return advice.markdown(field, {contest: recommend(contest)}).text
+    benchmark = made_up_benchmark({"d": errors}, SIZES, **settings)
+    (data,) = benchmark.datasets
+    return user_study.markdown(benchmark, {data: recommend(data)}).text
 
 
 def test_a_clear_winner_is_picked_whatever_its_size():
     text = words({"Big": 1 + NOISE[0], "Small": 2 + NOISE[1]})
-    for part in "Pick Big.", "How sure: sure.", "3 units and 900 parameters", "on 10 of 10":
+    for part in "Pick Big.", "How sure: sure.", "3 units and 900 parameters", "lower on 10 of 10":
         assert part in text
 
 
@@ -29,6 +29,17 @@ def test_among_equals_the_smaller_is_picked():
     text = words({"Big": 1 + NOISE[0], "Small": 1.001 + NOISE[0][::-1]})
     assert "Pick Small." in text
     assert "How sure: not sure." in text
+
+
+def test_a_tie_goes_to_the_smaller_model_though_it_trails_by_more_than_two_per_cent():
+    splits = 1 + 6 * NOISE[0]  # as with 25 test rows, the splits differ by a tenth
+    assert "Pick Small." in words({"Big": splits, "Small": 1.04 * splits + 3 * NOISE[1]})
+    assert "Pick Big." in words({"Big": splits, "Small": 1.04 * splits + 0.1 * NOISE[1]})
+
+
+def test_equal_test_sets_are_counted_beside_the_wins():
+    text = words({"A": [0.1] * 20, "B": [0.1] * 17 + [0.2, 0.2, 0.05]})
+    assert "lower on 2 of 20 test sets, equal on 17 and higher on 1" in text
 
 
 def test_one_split_does_not_make_a_poor_small_model_the_pick():
@@ -73,14 +84,14 @@ def test_a_pick_that_cannot_be_saved_says_so_and_names_one_that_can():
 
 def test_the_command_has_the_studys_flags_and_the_page_no_absolute_path():
     flags = {"group": "lot; no", "test": "/home/data/new/t.csv", "header": False, "drop": [3, "x"]}
-    field = made_up_field({"d": {"CompactRBF": [1.0]}}, spec=TABLE | flags)
-    (contest,) = field.contests
-    assert shlex.split(fit_command(contest, contest.standings[0], beside_table=True)) == [
+    benchmark = made_up_benchmark({"d": {"CompactRBF": [1.0]}}, spec=TABLE | flags)
+    (data,) = benchmark.datasets
+    assert shlex.split(fit_command(data, data.standings[0], beside_table=True)) == [
         *("rbfgrow", "fit", "my runs.csv", "--target", "y", "--group", "lot; no"),
         *("--test", "new/t.csv", "--no-header", "--drop", "3", "--drop", "x"),
         *("--algorithm", "CompactRBF", "-o", "model.nc"),
     ]
-    page = advice.opening(field, {contest: recommend(contest)}).to_html()
+    page = user_study.opening(benchmark, {data: recommend(data)}).to_html()
     assert page.startswith("<h2>Pick CompactRBF.</h2>")
     assert "/home" not in page
 

@@ -10,30 +10,19 @@ from click.testing import CliRunner
 from scipy.stats import gmean
 from support.browser import check_report
 from support.made_up_study import made_up_study
-from support.studies import ROOT, experiment, plan_of, run_study
+from support.studies import ROOT, experiment, make_report, run_study
 from support.tex import compile_tex
 
 from rbfgrow.cli import main
-from rbfgrow.reporting.comparison import uncertainty
+from rbfgrow.papers import uncertainty
 from rbfgrow.reporting.exhibits import make_exhibits
-from rbfgrow.reporting.report import write_report
 from rbfgrow.study.config import load_config
-from rbfgrow.study.exhibit_plan import ExhibitGroup, comparison_group
+from rbfgrow.study.exhibit_plan import ExhibitGroup
 
 
 @pytest.fixture(autouse=True)
 def in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def exhibits(overrides, only=None):
-    results = run_study(overrides)
-    group, folder = comparison_group(plan_of(overrides)), str(results.folder)
-    titles = {name: group.titles[name] for name in only or group.titles}
-    make_exhibits(folder, group.maker, titles, group.experiments)
-    if not only:
-        write_report(folder, "Mine", group.tables, group.figures, group.experiments)
-    return results
 
 
 def table_study(name, X, y, algorithms, **settings):
@@ -56,7 +45,7 @@ def test_a_study_counts_what_went_wrong_and_keeps_text_as_text():
         "Flaky": {"estimator": "support.studies.Constant"},
         "Broken": {"estimator": "support.studies.Faulty"},
     }
-    results = exhibits(overrides)
+    results = make_report(overrides)
 
     diverged = int(results.trials("e", "machine_cpu", "Flaky").test_rmse.isnull().sum())
     assert 0 < diverged < 6
@@ -75,14 +64,16 @@ def test_a_study_counts_what_went_wrong_and_keeps_text_as_text():
 def test_labels_are_scored_by_accuracy_and_a_lone_method_needs_no_rival():
     X = np.random.default_rng(1000).normal(size=(60, 2))
     overrides = table_study("t", X, np.where(X[:, 0] > 0, "a", "b"), ["Logistic"], folds=3)
-    results = exhibits(overrides)
+    results = make_report(overrides)
     summary = pd.read_csv(results.folder / "tables/summary.csv")
     assert summary.Logistic.item() == pytest.approx(results.cube("comparison").test_accuracy.mean())
 
 
 def test_the_chosen_values_are_tallied():
     algorithms = {"SVR": {"tune": {"C": [1.0e-6, 1000]}}}
-    results = exhibits(experiment(["auto_mpg"], algorithms, scale={"inputs": [0, 1]}), ["chosen"])
+    results = make_report(
+        experiment(["auto_mpg"], algorithms, scale={"inputs": [0, 1]}), ["chosen"]
+    )
     row = pd.read_csv(results.folder / "tables/chosen.csv").iloc[0].tolist()
     assert row == ["Auto-MPG", "SVR", "C", "1000 (2)", 0, 2]
 
@@ -93,7 +84,7 @@ def test_on_pure_noise_nothing_is_better_than_the_mean(seed):
     overrides = table_study(
         "t", rng.normal(size=(40, 3)), rng.normal(size=40), ["Linear", "SVR", "Mean"]
     )
-    text = (exhibits(overrides, ["recommendation.md"]).folder / "recommendation.md").read_text()
+    text = (make_report(overrides, ["recommendation.md"]).folder / "recommendation.md").read_text()
     assert "nothing is better than the mean" in text
     assert "rbfgrow fit" not in text
 
@@ -104,7 +95,7 @@ def test_the_recommended_command_fits_the_pick_on_the_same_kind_of_split():
     overrides = table_study("t", X, np.sin(3 * X[:, 0]), ["ErrCor", "Mean"], folds=3)
     overrides["datasets"]["t"]["group"] = "x1"
     overrides["algorithms"] = {"ErrCor": {"neurons": [2], "params": {"max_iter": 7}}}
-    text = (exhibits(overrides, ["recommendation.md"]).folder / "recommendation.md").read_text()
+    text = (make_report(overrides, ["recommendation.md"]).folder / "recommendation.md").read_text()
     (command,) = (line for line in text.splitlines() if "rbfgrow fit" in line)
     assert "--units 2 --param max_iter=7" in command
     done = CliRunner().invoke(main, shlex.split(command)[1:])
@@ -116,10 +107,14 @@ def built_in(groups, experiments, tmp_path):
     study = {"name": "s", "experiments": list(experiments), "seeds": 2, "first_seed": 1000}
     study["algorithms"] = list({a: 0 for spec in experiments.values() for a in spec["algorithms"]})
     results = run_study({"experiments": experiments, "study": study})
-    (tmp_path / "data/printed").symlink_to(ROOT / "data/printed")
     for name in groups:
         group = ExhibitGroup(**load_config(ROOT, {})["exhibits"][name])
-        make_exhibits(str(results.folder), group.maker, group.titles)
+        make_exhibits(
+            str(results.folder),
+            group.maker,
+            group.titles,
+            printed=[ROOT / "data/printed/reiner.csv"],
+        )
     return results
 
 
@@ -133,9 +128,14 @@ def test_the_frontier_ratios_follow_from_the_cube(tmp_path):
     results = built_in(["frontier_tables", "frontier_figures"], experiments, tmp_path)
     rows = pd.read_csv(results.folder / "tables/frontier_ratios.csv", index_col="Method")
     errors = results.cube("frontier").test_rmse.mean("seed").squeeze()
-    ratio = gmean(errors.sel(algorithm="CompactRBF") / errors.sel(algorithm="Mean"))
-    assert rows.loc["Mean", "Test RMSE"] == pytest.approx(ratio)
-    assert rows.loc["Mean", "CompactRBF wins"] == "2 of 2"
+    ratio = gmean(errors.sel(algorithm="Mean") / errors.sel(algorithm="CompactRBF"))
+    assert rows.loc["Mean", "Test RMSE over CompactRBF's"] == pytest.approx(ratio)
+    assert rows.loc["Mean", "Sets with less error than CompactRBF"] == "0 of 2"
+    printed = pd.read_csv(results.folder / "tables/frontier_table_12.csv", index_col=0)
+    assert printed["Ours over printed"].isna().to_dict() == {
+        "Machine CPU": True,
+        "Auto Price": False,
+    }
     assert np.isnan(rows.loc["ELM", "Mean rank"])
 
 
@@ -145,13 +145,14 @@ def test_the_uncertainty_study_counts_wins_against_the_quoted_values(tmp_path):
     cube["test_nll"] = 0 * cube.test_rmse + 0.94
     cube["test_coverage"] = 0 * cube.test_rmse + 0.9
     cube["calibration"] = 0 * cube.test_rmse + xr.DataArray([0.4, 0.9], {"level": [0.5, 0.9]})
-    (tmp_path / "data").mkdir()
-    (tmp_path / "data/printed").symlink_to(ROOT / "data/printed")
     for exhibit in uncertainty.make(results):
         exhibit.write(results.folder, "Title")
     table = pd.read_csv(results.folder / "tables/uncertainty_quoted_nll.csv", index_col=0)
     assert table["Deep ensembles (quoted)"].tolist()[-3:] == [6, 1, 2]
     assert table["NGBoost (quoted)"].tolist()[-3:] == [4, 0, 5]
+    assert table["Deep evidential regression (quoted)"].tolist()[-3:] == [6, 0, 3]
+    # Only on Boston, Concrete, Power and Protein is every quoted value above 0.94.
+    assert table["Lowest quoted"].tolist()[-3:] == [4, 0, 5]
     assert table["CompactRBF (run here)"].tolist()[:9] == pytest.approx([0.94] * 9)
 
 

@@ -1,5 +1,5 @@
 """Tables and figures of methods against data sets, for the built-in studies and for users' own.
 
-An `Entrant` is one method at one size on one data set. A `Contest` holds all the entrants on one
-data set, and a `Field` all the contests of a study.
+A `MethodResult` is one method at one size on one data set. `DatasetResults` holds all of them on
+one data set, and a `Benchmark` those of every data set.
 """

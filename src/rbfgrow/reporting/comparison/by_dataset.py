@@ -9,9 +9,8 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import MaxNLocator
 
 from rbfgrow.reporting.comparison import captions
-from rbfgrow.reporting.comparison.contest import Contest
-from rbfgrow.reporting.comparison.entrant import Entrant
-from rbfgrow.reporting.comparison.field import Field
+from rbfgrow.reporting.comparison.benchmark import Benchmark
+from rbfgrow.reporting.comparison.results import DatasetResults, MethodResult
 from rbfgrow.reporting.figure import Figure
 from rbfgrow.reporting.plots import (
     cost_axis,
@@ -23,60 +22,64 @@ from rbfgrow.reporting.plots import (
     spread,
 )
 from rbfgrow.reporting.style import INK
+from rbfgrow.reporting.wording import sentences
 
-_SPREAD = "from the 10th to the 90th centile of the splits"
+SPREAD = "from the 10th to the 90th centile of the splits"
 _WIDE_RANGE = 30  # sizes that span more than this factor get a log axis
 
 
 def grid_figure(
-    field: Field, name: str, draw: Callable[[Contest, Axes], None], caption: str
+    benchmark: Benchmark, name: str, draw: Callable[[DatasetResults, Axes], None], caption: str
 ) -> Figure:
     """`draw` fills each data set's panel; all share one legend."""
-    count = len(field.contests)
-    columns = min(count, 2 if count < 5 or len(field.methods) > 10 else 3)
+    count = len(benchmark.datasets)
+    columns = min(count, 2 if count < 5 or len(benchmark.methods) > 10 else 3)
 
     def draw_all(canvas: Canvas) -> str:
-        grid = panels(canvas, [shortened(contest.label) for contest in field.contests], columns)
-        for contest, axes in zip(field.contests, grid, strict=True):
-            draw(contest, axes)
+        grid = panels(canvas, [shortened(data.label) for data in benchmark.datasets], columns)
+        for data, axes in zip(benchmark.datasets, grid, strict=True):
+            draw(data, axes)
         legend_below(canvas)
-        return captions.sentences(caption, captions.incomplete(field), captions.leaks(field))
+        return sentences(caption, captions.incomplete(benchmark), captions.leaks(benchmark))
 
     panel_height = {1: 3.0, 2: 2.3, 3: 1.9}[columns]
-    legend_height = 0.1 + 0.17 * -(-(len(field.methods) + 1) // 4)
+    legend_height = 0.1 + 0.17 * -(-(len(benchmark.methods) + 1) // 4)
     return Figure(name, draw_all, height=panel_height * -(-count // columns) + legend_height)
 
 
-def curves_figure(field: Field, name: str) -> Figure:
+def curves_figure(benchmark: Benchmark, name: str) -> Figure:
     """Test error against the number of units."""
     caption = (
-        f"Mean test error against size, with a band or bar {_SPREAD}. A method that chooses its "
+        f"Mean test error against size, with a band or bar {SPREAD}. A method that chooses its "
         "own size is a point at its mean size, or a level line if it has no units."
     )
-    if any(map(field.is_published, field.methods)):
-        caption += " Published curves have no band. A printed error with no size stands at ours."
-    return grid_figure(field, name, partial(_curves, field), caption)
+    if any(map(benchmark.is_published, benchmark.methods)):
+        caption += (
+            " Published curves have no band. A printed error with no size stands at ours, and a "
+            "likely misprint is left out."
+        )
+    return grid_figure(benchmark, name, partial(_curves, benchmark), caption)
 
 
-def _curves(field: Field, contest: Contest, axes: Axes) -> None:
+def _curves(benchmark: Benchmark, data: DatasetResults, axes: Axes) -> None:
     sizes = []
-    for method, curve in contest.curves.items():
-        look, label = field.looks[method], shortened(field.methods[method])
-        scored = [entrant for entrant in curve if entrant.error.n]
-        units = [entrant.neurons or entrant.mean("n_units") for entrant in scored]
+    for method, curve in data.curves.items():
+        look, label = benchmark.looks[method], shortened(benchmark.methods[method])
+        scored = [result for result in curve if result.error.n]
+        units = [result.neurons or result.mean("n_units") for result in scored]
         if scored and not units[0] > 0:
             level = scored[0].error.mean
             axes.axhline(level, color=look.color, linestyle=":", linewidth=1, label=label)
         elif scored:
-            errors = [entrant.errors for entrant in scored]
+            errors = [result.errors for result in scored]
             spread(axes, units, errors, look, label, band=not curve[0].published)
             axes.lines[-1].set_markevery(0.06 if len(units) > 10 else None)
-            if method == field.reference:
+            if method == benchmark.reference:
                 axes.lines[-1].set(linewidth=1.8, zorder=4)
             sizes += units
-            entry = contest.printed.get(method)
-            if entry and entry.run_as == method.removesuffix("@published"):
-                error = 1 - entry.value if contest.classifies else entry.value
+            entry = data.printed.get(method)
+            if entry and entry.judged and not entry.note("misprints"):
+                error = 1 - entry.value if data.classifies else entry.value
                 mark_printed(axes, entry.units or units[0], error, look)
     if sizes and max(sizes) > _WIDE_RANGE * min(sizes):
         axes.set_xscale("log")
@@ -84,60 +87,63 @@ def _curves(field: Field, contest: Contest, axes: Axes) -> None:
     else:
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.set_xlabel("Neurons")
-    _error_axis(contest, axes)
+    error_axis(data, axes)
 
 
-def sizes_figure(field: Field, name: str) -> Figure:
+def sizes_figure(benchmark: Benchmark, name: str) -> Figure:
     """Test error against the number of parameters."""
     caption = (
         "Mean test error against the count of numbers that each model needs to predict, with a "
-        f"bar {_SPREAD}."
+        f"bar {SPREAD}."
     )
-    return grid_figure(field, name, partial(_sizes, field), caption)
+    return grid_figure(benchmark, name, partial(_sizes, benchmark), caption)
 
 
-def _sizes(field: Field, contest: Contest, axes: Axes) -> None:
-    for method, entrant in contest.entrants.items():
-        if entrant.error.n and (size := entrant.mean("n_parameters")) > 0:
-            spread(axes, [size], [entrant.errors], field.looks[method], field.methods[method])
+def _sizes(benchmark: Benchmark, data: DatasetResults, axes: Axes) -> None:
+    for method, result in data.by_method.items():
+        if result.error.n and (size := result.mean("n_parameters")) > 0:
+            spread(
+                axes, [size], [result.errors], benchmark.looks[method], benchmark.methods[method]
+            )
     cost_axis(axes, "n_parameters")
-    _error_axis(contest, axes)
+    error_axis(data, axes)
 
 
-def _error_axis(contest: Contest, axes: Axes) -> None:
-    axes.set_ylabel(f"Test {contest.error_name}")
-    if not contest.classifies:
+def error_axis(data: DatasetResults, axes: Axes) -> None:
+    """Label the y axis with the test error, on a log scale unless it is an error rate."""
+    axes.set_ylabel(f"Test {data.error_name}")
+    if not data.classifies:
         log_if_positive(axes, "y")
 
 
-def errors_figure(field: Field, name: str) -> Figure:
+def errors_figure(benchmark: Benchmark, name: str) -> Figure:
     """A dot for the test error of every split."""
-    columns = 1 if len(field.contests) < 3 else 2
-    rows = [field.contests[i : i + columns] for i in range(0, len(field.contests), columns)]
-    heights = [0.75 + 0.15 * max(len(contest.entrants) for contest in row) for row in rows]
+    columns = 1 if len(benchmark.datasets) < 3 else 2
+    rows = [benchmark.datasets[i : i + columns] for i in range(0, len(benchmark.datasets), columns)]
+    heights = [0.75 + 0.15 * max(len(data.by_method) for data in row) for row in rows]
 
     def draw(canvas: Canvas) -> str:
-        titles = [shortened(contest.label) for contest in field.contests]
+        titles = [shortened(data.label) for data in benchmark.datasets]
         grid = panels(canvas, titles, columns, height_ratios=[h - 0.6 for h in heights])
-        for contest, axes in zip(field.contests, grid, strict=True):
-            shown = [e for e in contest.standings if e in contest.entrants.values()]
-            _dots(field, shown, axes, 50 // columns)
-            axes.set_xlabel(f"Test {contest.error_name}")
-            if not contest.classifies:
+        for data, axes in zip(benchmark.datasets, grid, strict=True):
+            shown = [r for r in data.standings if r in data.by_method.values()]
+            _dots(benchmark, shown, axes, 50 // columns)
+            axes.set_xlabel(f"Test {data.error_name}")
+            if not data.classifies:
                 log_if_positive(axes, "x")
-        return captions.sentences(
+        return sentences(
             "Each dot is the test error of one split, and each bar their mean. Lower is better.",
-            captions.incomplete(field),
-            captions.leaks(field),
+            captions.incomplete(benchmark),
+            captions.leaks(benchmark),
         )
 
     return Figure(name, draw, height=sum(heights))
 
 
-def _dots(field: Field, entrants: list[Entrant], axes: Axes, longest: int) -> None:
-    for row, entrant in enumerate(entrants):
-        color, rows = field.looks[entrant.algorithm].color, np.full(len(entrant.errors), row)
-        axes.plot(entrant.errors, rows, "o", color=color, alpha=0.7, markeredgewidth=0)
-        axes.plot(entrant.error.mean, row, "|", color=INK, markersize=9, markeredgewidth=1.5)
-    axes.set_yticks(range(len(entrants)), [shortened(e.label, longest) for e in entrants])
-    axes.set_ylim(len(entrants) - 0.5, -0.5)
+def _dots(benchmark: Benchmark, results: list[MethodResult], axes: Axes, longest: int) -> None:
+    for row, result in enumerate(results):
+        color, rows = benchmark.looks[result.algorithm].color, np.full(len(result.errors), row)
+        axes.plot(result.errors, rows, "o", color=color, alpha=0.7, markeredgewidth=0)
+        axes.plot(result.error.mean, row, "|", color=INK, markersize=9, markeredgewidth=1.5)
+    axes.set_yticks(range(len(results)), [shortened(r.label, longest) for r in results])
+    axes.set_ylim(len(results) - 0.5, -0.5)

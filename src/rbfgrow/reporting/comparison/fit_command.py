@@ -9,29 +9,28 @@ from typing import Any
 import yaml
 
 from rbfgrow.files import workflow_root
-from rbfgrow.reporting.comparison.contest import Contest
-from rbfgrow.reporting.comparison.entrant import Entrant
+from rbfgrow.reporting.comparison.results import DatasetResults, MethodResult
 from rbfgrow.storage.classes import is_listed_path
 
 _NOT_FLAGS = ("table", "label", "checksum")
 
 
-def recipe_of(contest: Contest, entrant: Entrant) -> dict[str, Any]:
-    """The entrant's recipe, as the cube records it."""
-    return contest.provenance["methods"][contest.dataset][entrant.algorithm]
+def recipe_of(data: DatasetResults, result: MethodResult) -> dict[str, Any]:
+    """The result's recipe, as the cube records it."""
+    return data.provenance["methods"][data.dataset][result.algorithm]
 
 
-def can_be_saved(contest: Contest, entrant: Entrant) -> bool:
-    """Whether a model file can hold the entrant's model."""
-    return is_listed_path(recipe_of(contest, entrant)["estimator"])
+def can_be_saved(data: DatasetResults, result: MethodResult) -> bool:
+    """Whether a model file can hold the result's model."""
+    return is_listed_path(recipe_of(data, result)["estimator"])
 
 
-def fit_command(contest: Contest, entrant: Entrant, *, beside_table: bool = False) -> str:
+def fit_command(data: DatasetResults, result: MethodResult, *, beside_table: bool = False) -> str:
     """The command; empty unless the data set is a user's table and `fit` knows the recipe.
 
     With `beside_table`, paths are relative to the table's folder, so a report shows no local path.
     """
-    spec, model = contest.spec, _model_flags(contest, entrant)
+    spec, model = data.spec, _model_flags(data, result)
     if "table" not in spec or model is None:
         return ""
     table = Path(spec["table"])
@@ -40,35 +39,35 @@ def fit_command(contest: Contest, entrant: Entrant, *, beside_table: bool = Fals
         table = Path(table.name)
     words = ["rbfgrow", "fit", f"./{table}" if str(table).startswith("-") else str(table)]
     settings = {key: value for key, value in spec.items() if key not in _NOT_FLAGS}
-    for key, value in (settings | {"folds": contest.split.get("folds", [])}).items():
+    for key, value in (settings | {"folds": data.split.get("folds", [])}).items():
         flag = key.replace("_", "-")
         if key == "header":
             words.append(f"--{flag}" if value else f"--no-{flag}")
         else:
             values = value if isinstance(value, list) else [value]
             words += [word for item in values for word in (f"--{flag}", str(item))]
-    return shlex.join([*words, *model, *["-o", "model.nc"] * can_be_saved(contest, entrant)])
+    return shlex.join([*words, *model, *["-o", "model.nc"] * can_be_saved(data, result)])
 
 
-def scales_otherwise(contest: Contest, entrant: Entrant) -> bool:
+def scales_otherwise(data: DatasetResults, result: MethodResult) -> bool:
     """Whether `fit` gives one of the papers' learners scaled values, which the study did not."""
-    is_unscaled = "rescale" not in _entry(entrant) and not recipe_of(contest, entrant)["rescale"]
-    return can_be_saved(contest, entrant) and is_unscaled
+    is_unscaled = "rescale" not in _entry(result) and not recipe_of(data, result)["rescale"]
+    return can_be_saved(data, result) and is_unscaled
 
 
-def _entry(entrant: Entrant) -> dict[str, Any]:
+def _entry(result: MethodResult) -> dict[str, Any]:
     catalogue = yaml.safe_load((workflow_root() / "config/algorithms.yaml").read_bytes())
-    return catalogue["algorithms"].get(entrant.algorithm.partition("[")[0], {})
+    return catalogue["algorithms"].get(result.algorithm.partition("[")[0], {})
 
 
-def _model_flags(contest: Contest, entrant: Entrant) -> list[str] | None:
+def _model_flags(data: DatasetResults, result: MethodResult) -> list[str] | None:
     """`fit` reads the packaged catalogue, and can change only an entry's size and parameters."""
-    name, recipe = entrant.algorithm.partition("[")[0], recipe_of(contest, entrant)
-    entry = _entry(entrant)
+    name, recipe = result.algorithm.partition("[")[0], recipe_of(data, result)
+    entry = _entry(result)
     if (entry.get("estimator"), entry.get("tune", {})) != (recipe["estimator"], recipe["tune"]):
         return None
-    words = ["--algorithm", name, *["--units", str(entrant.neurons)] * bool(entrant.neurons)]
-    for key, value in contest.provenance["parameters"][contest.dataset][entrant.algorithm].items():
+    words = ["--algorithm", name, *["--units", str(result.neurons)] * bool(result.neurons)]
+    for key, value in data.provenance["parameters"][data.dataset][result.algorithm].items():
         if entry.get("params", {}).get(key, ...) != value:
             words += ["--param", f"{key}={json.dumps(value)}"]
     return words

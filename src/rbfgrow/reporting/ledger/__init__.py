@@ -1,1 +1,1 @@
-"""The ledger: every number that the papers print, beside ours, with a verdict."""
+"""The ledger: every number that a paper prints, beside ours, with a verdict."""

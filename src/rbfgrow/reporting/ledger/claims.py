@@ -1,17 +1,19 @@
-"""What the two papers claim, in their own words, and the trials that bear on each claim."""
+"""A paper's claims, the cases that each covers, and the paired tests of those cases."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from rbfgrow.reporting.ledger.printed import Annotations, Printed, read_printed
-from rbfgrow.reporting.ledger.quantities import KE_METHOD
-from rbfgrow.reporting.ledger.verdicts import SLACK
+import numpy as np
 
-ELMS = ("I-ELM", "CI-ELM", "EI-ELM")
-INSIDE = "reiner_real_inside"
-COMPARABLE = 1 + SLACK
-SIMILAR_TIME = 2.0
+from rbfgrow.arrays import Array
+from rbfgrow.reporting.ledger import quantities
+from rbfgrow.reporting.ledger.verdicts import conclusion
+from rbfgrow.study.matching import claimed, placed, rivals_named
+from rbfgrow.study.printed import Paper, Printed
+from rbfgrow.study.results import StudyResults
+from rbfgrow.study.statistics import holm, paired_p_value
 
 
 class Case(NamedTuple):
@@ -23,267 +25,132 @@ class Case(NamedTuple):
 
 @dataclass(frozen=True)
 class Claim:
-    """Our wording of a `quote` from the section `where`. With no quote, it is a test of our own.
-
-    Attributes
-    ----------
-    cases, counted_in : the cases, and the plural noun for them, such as "sets"
-    within : the method may have up to this many times a rival's mean; with 1, it must have less
-    share : the share of the cases that words such as "often" ask for, in place of the printed count
-    significant_on : for authors who tested significance, the number of cases in which they found it
-    caveat : a few words that belong beside the verdict
-    remark : what else a reader must know; it may quote figures of ours, as a cause does
-    """
+    """An item of the notes' `claims`, with its cases. `counted_in` is the noun for those."""
 
     statement: str
-    where: str
-    quote: str
     cases: Sequence[Case]
-    counted_in: str = "sets"
+    counted_in: str
+    exhibit: str
+    where: str = ""
+    quote: str = ""
     within: float = 1.0
     share: float | None = None
     significant_on: int | None = None
     caveat: str = ""
     remark: str = ""
+    function: str = ""
 
     @property
-    def paper(self) -> str:
-        """The key of the paper that the claim is about."""
-        return self.cases[0].method.paper
+    def method(self) -> Printed:
+        """The method's trials in the first case."""
+        return self.cases[0].method
 
     def allows(self, ratio: float) -> bool:
         """Whether the claim is true of a method that has `ratio` times a rival's mean."""
         return ratio < self.within
 
 
-def nme_elm_claims() -> list[Claim]:
-    """Reiner's chapter 3."""
-    errors = _by_dataset("reiner", "Table 5", "NME-ELM", ELMS)
-    comparable = "comparable or better than the other algorithms despite using far fewer neurons"
-    return [
-        Claim(
-            "NME-ELM needs fewer units than the incremental ELMs",
-            "Section 3.3.2",
-            "constructs a smaller network than the Incremental ELMs",
-            _by_dataset("reiner", "Table 7", "NME-ELM", ELMS),
-            caveat="sizes as printed",
-            remark="We run Table 7's sizes, so this holds by construction. The next claims "
-            "test what the smaller networks achieve.",
-        ),
-        Claim(
-            "NME-ELM's error is comparable to theirs, or better",
-            "Section 3.3.2",
-            comparable,
-            errors,
-            within=COMPARABLE,
-            remark="At Table 7's sizes. Chapter 5 says better, without the word comparable.",
-        ),
-        Claim(
-            "NME-ELM's error is comparable to SVR's, or better",
-            "Section 3.3.2",
-            comparable,
-            _by_dataset("reiner", "Table 5", "NME-ELM", ["SVR"]),
-            within=COMPARABLE,
-            remark="With the printed parameters, our SVR often has a lower error than printed.",
-        ),
-        Claim(
-            "At equal size, NME-ELM beats the incremental ELMs",
-            "Section 3.3.2",
-            "",
-            _changed(errors, units=50),
-            remark="All have 50 units, the size by which the dissertation says that NME-ELM has "
-            "converged.",
-        ),
-        Claim(
-            "NME-ELM often trains faster than the incremental ELMs",
-            "Section 3.3.2",
-            "often able to train faster",
-            _each_rival(_by_dataset("reiner", "Table 6", "NME-ELM", ELMS)),
-            "pairs",
-            share=0.5,
-            caveat="with our code",
-            remark="A pair is one rival on one set. Times depend on the implementation: ours of "
-            "I-ELM evaluates a unit once, and the simplex search does so many times.",
-        ),
-        Claim(
-            "On noisy peaks, NME-ELM has less error with fewer units",
-            "Section 3.3.1",
-            "converges to lower error with fewer neurons than the other algorithms",
-            _noisy_peaks(),
-            "rivals",
-            remark="NME-ELM has the 40 units that Figure 3.3-2 names. Each rival has its best "
-            "larger size or its best C, by test error, as in the dissertation.",
-        ),
-    ]
+def read_claim(results: StudyResults, paper: Paper, spec: Mapping[str, Any]) -> Claim:
+    """A claim has a case for each data set or size and, `per: rival`, for each rival."""
+    methods = [placed(entry, results.sizes) for entry in claimed(paper, spec, spec["method"])]
+    per, cases = spec.get("per", "set"), []
+    for method in methods:
+        rivals = [
+            rivals_named(spec, method, name, results.sizes) for name in spec.get("rivals", [])
+        ]
+        if per == "rival":
+            cases += [Case(method, tuple(settings)) for settings in rivals if settings]
+        elif any(rivals) or not rivals:
+            cases.append(Case(method, tuple(entry for settings in rivals for entry in settings)))
+    if not cases:
+        raise methods[0].error(f"no rival has this number, which {spec['statement']!r} needs.")
+    nouns = {"set": "sets", "size": "sizes", "rival": "pairs" if methods[1:] else "rivals"}
+    given = {key: spec[key] for key in Claim.__dataclass_fields__ if key in spec}
+    given.setdefault("exhibit", paper.tables.get(spec.get("table", ""), "summary"))
+    given.setdefault("where", spec.get("table", ""))
+    return Claim(cases=cases, counted_in=nouns[per], **given)
 
 
-def errcor_claims() -> list[Claim]:
-    """Reiner's chapter 4, except the two spirals, where ErrCor has a bound and no rival."""
-    errors = _by_dataset("reiner", "Table 12", "ErrCor", [*ELMS, "SVR", "NME-ELM"])
-    strongest = _by_dataset("reiner", "Table 12", "ErrCor", ["EI-ELM", "SVR", "NME-ELM"])
-    slow = ["MRAN", "RANEKF", "RAN", "EI-ELM"]
-    all_rivals = ["GAP", "MRAN", "RANEKF", "RAN", "SVR", *ELMS, "NME-ELM", "DRNN", "ISO"]
-    five_units = Printed("reiner", "", "iso_starts", "peaks", "ErrCor", 5, "train_rmse")
-    second_rows = "A rival whose printed setting fails here also runs with a calibrated one."
-    return [
-        Claim(
-            "ErrCor has the lowest test error on measured data",
-            "Section 4.3",
-            "generalization performance is superior to all of the algorithms",
-            errors,
-            remark="We hold the claim to the count in the dissertation's own Table 12, at the "
-            "sizes that it chose on test error.",
-        ),
-        Claim(
-            "ErrCor has the smallest network on measured data",
-            "Chapter 5",
-            "very good error performance with extremely compact networks",
-            _by_dataset("reiner", "Table 13", "ErrCor", ["I-ELM", "SVR", "NME-ELM"]),
-            remark="SVR finds its own size. The others are those of Table 13.",
-        ),
-        Claim(
-            "On Abalone and Auto-MPG, ErrCor beats eleven rivals",
-            "Section 4.3.2",
-            "smaller training/testing errors with a more compact RBF architecture",
-            _each_rival(_by_dataset("reiner", "Table 11", "ErrCor", all_rivals, "test_rmse")),
-            "pairs",
-            remark="A pair is one rival on one set, compared by test error as in Table 11.",
-        ),
-        Claim(
-            "ErrCor leads when sizes come from the training rows",
-            "Section 4.3.2",
-            "",
-            _changed(strongest, experiment=INSIDE, units=0),
-            share=6 / 8,
-            remark="The scaling comes from the training rows too. The dissertation takes both "
-            "from all rows, and makes no such claim. We ask for six sets, as in its Table 12.",
-        ),
-        Claim(
-            "ErrCor trains faster than the RAN family and EI-ELM",
-            "Section 4.3.2",
-            "a faster training time than the GGAP, MRAN, RANEKF, RAN, and EI-ELM algorithms",
-            _each_rival(_by_dataset("reiner", "Table 10", "ErrCor", slow, "train_seconds")),
-            "pairs",
-            caveat="with our code",
-            remark="A pair is one rival on Abalone or Auto-MPG; Table 10 has no time for GGAP. "
-            "Times depend on the implementation.",
-        ),
-        Claim(
-            "On the rapidly changing function, 20 ErrCor units beat all rivals",
-            "Section 4.3.1.1",
-            "with smaller training/testing errors than other algorithms",
-            _against_all("Table 8"),
-            "rivals",
-            remark="Stalled trials sway ErrCor's mean. Its median test RMSE is "
-            "{median test_rmse rapid/rapid/ErrCor-listed/20}, and that of Figure 4.3-1 is 0.0023. "
-            + second_rows,
-        ),
-        Claim(
-            "On peaks, 20 ErrCor units beat the ELMs and SVR",
-            "Section 4.3.1.2",
-            "a much smaller RMSE with much fewer RBF units",
-            _against_all("Section 4.3.1.2"),
-            "rivals",
-            remark=second_rows,
-        ),
-        Claim(
-            "One try of ErrCor beats ISO's average random start",
-            "Section 4.1.1",
-            "ErrCor reaches small error with a single try",
-            [Case(five_units, (replace(five_units, algorithm="ISO"),))],
-            "problems",
-            remark="Five units on peaks, as in Figure 4.1-1.",
-        ),
-    ]
+@dataclass(frozen=True)
+class PairedTest:
+    """A method against one rival. `p_overlap` allows for splits of one table sharing their rows.
+
+    `exact` is for two values that no trial changes, such as configured sizes: they need no test.
+    """
+
+    method: Printed
+    rival: Printed
+    method_mean: float
+    rival_mean: float
+    p_value: float = math.nan
+    p_overlap: float = math.nan
+    exact: bool = False
+    few_trials: bool = False
+
+    @property
+    def ratio(self) -> float:
+        """The method's mean over the rival's, so that less is better."""
+        return cost_ratio(self.method, self.method_mean, self.rival_mean)
+
+    def outcome(self, *, overlap: bool = False) -> int:
+        """1 for a significant win, -1 for a significant loss, and 0 for neither."""
+        if self.exact:
+            return int(np.sign(1 - self.ratio))
+        return conclusion(self.p_overlap if overlap else self.p_value, 1 - self.ratio)
 
 
-def ke_claims() -> list[Claim]:
-    """Ke et al.'s comparisons with other learners."""
-    sinc = Printed("ke", "", "ke_sinc", "sinc", KE_METHOD, 0, "test_rmse")
-    growing = [Case(sinc, (replace(sinc, algorithm="EM-ELM"),))]
-    caveat = "our reconstruction"
-    return [
-        *(
-            Claim(
-                f"{KE_METHOD} beats {rival} on measured data",
-                "Section 4",
-                f"a significant difference between OWLM-GHNIL and {rival} with superior "
-                "generalization performance",
-                _by_dataset("ke", table, KE_METHOD, [rival], "test_rmse", "test_accuracy"),
-                significant_on=count,
-                caveat=caveat,
-            )
-            for table, rival, count in [("Table 2", "EM-ELM", 7), ("Table 3", "I-ELM", 8)]
-        ),
-        Claim(
-            f"On SinC, {KE_METHOD} mostly has less error than EM-ELM",
-            "Section 4",
-            "lower testing root mean square error (RMSE) than the EM-ELM in most cases",
-            [case for units in range(5, 31) for case in _changed(growing, units=units)],
-            "sizes",
-            share=0.5,
-            caveat=caveat,
-            remark="A shortfall may be that of our equations, and not of theirs.",
-        ),
-        Claim(
-            f"On SinC, {KE_METHOD} trains about as fast as EM-ELM",
-            "Section 4",
-            "spent similar training time with the EM-ELM",
-            _changed(growing, units=30, quantity="train_seconds"),
-            "problems",
-            within=SIMILAR_TIME,
-            caveat=caveat,
-            remark="Both grow from 5 nodes to 30.",
-        ),
-    ]
+def cost_ratio(entry: Printed, method: float, rival: float) -> float:
+    """One error, size or time over another. An accuracy counts as its error rate."""
+    if quantities.better_side(entry) == 1:
+        method, rival = 1 - method, 1 - rival
+    if min(method, rival) < 0:  # a log-likelihood, whose differences are ratios
+        return float(np.exp(method - rival))
+    if not rival:
+        return math.inf if method else 1.0
+    return method / rival
 
 
-def _by_dataset(
-    paper: str, table: str, method: str, rivals: Sequence[str], *quantities: str
-) -> list[Case]:
-    """A case for each data set of a printed table."""
-    entries = {
-        (entry.dataset, entry.algorithm): entry
-        for entry in read_printed(paper, table)
-        if entry.quantity in quantities or not quantities
-    }
-    return [
-        Case(entry, tuple(entries[dataset, rival] for rival in rivals))
-        for (dataset, algorithm), entry in entries.items()
-        if algorithm == method
-    ]
+def compare_cases(results: StudyResults, cases: Sequence[Case]) -> list[list[PairedTest]]:
+    """The tests of each case that the study runs in full, with Holm's correction over them all."""
+    grouped = []
+    for method, rivals in cases:
+        ours, *others = (quantities.values_of(results, entry) for entry in (method, *rivals))
+        theirs = [values for values in others if values is not None]
+        if ours is not None and len(theirs) == len(rivals):
+            pairs = zip(rivals, theirs, strict=True)
+            grouped.append([compare(results, method, rival, ours, v) for rival, v in pairs])
+    tested = [test for tests in grouped for test in tests if not test.exact]
+    corrected = zip(
+        holm([test.p_value for test in tested]),
+        holm([test.p_overlap for test in tested]),
+        strict=True,
+    )
+
+    def correct(test: PairedTest) -> PairedTest:
+        if test.exact:
+            return test
+        p_value, p_overlap = next(corrected)
+        return replace(test, p_value=float(p_value), p_overlap=float(p_overlap))
+
+    return [[correct(test) for test in tests] for tests in grouped]
 
 
-def _each_rival(cases: list[Case]) -> list[Case]:
-    return [Case(case.method, (rival,)) for case in cases for rival in case.rivals]
-
-
-def _changed(cases: list[Case], **changes: Any) -> list[Case]:
-    """The same contests on other trials, for which nothing is printed."""
-
-    def change(entry: Printed) -> Printed:
-        return replace(entry, printed="", **changes)
-
-    return [Case(change(case.method), tuple(map(change, case.rivals))) for case in cases]
-
-
-def _against_all(table: str) -> list[Case]:
-    """ErrCor's largest network against each other learner, at both of that one's settings."""
-    errors = [entry for entry in read_printed("reiner", table) if entry.quantity == "test_rmse"]
-    method = max((e for e in errors if e.algorithm == "ErrCor"), key=lambda entry: entry.units)
-    second_rows = Annotations("second_rows")
-    return [
-        Case(method, tuple(second_rows.with_variants([entry])))
-        for entry in errors
-        if entry.algorithm != method.algorithm
-    ]
-
-
-def _noisy_peaks() -> list[Case]:
-    method = Printed("reiner", "", "peaks_noisy", "peaks_noisy", "NME-ELM", 40, "test_rmse")
-    elms = [
-        tuple(replace(method, algorithm=name, units=units) for units in (50, 60, 80, 100))
-        for name in (*ELMS, "ELM")
-    ]
-    svr = tuple(replace(method, algorithm=f"SVR[C={2**power}]", units=0) for power in range(11))
-    return [Case(method, rivals) for rivals in (*elms, svr)]
+def compare(
+    results: StudyResults, method: Printed, rival: Printed, ours: Array, theirs: Array
+) -> PairedTest:
+    """A paired test of two arrays of per-trial values. Both start at the study's first seed."""
+    shared = min(len(ours), len(theirs))
+    ours, theirs = ours[:shared], theirs[:shared]
+    test = PairedTest(method, rival, float(ours.mean()), float(theirs.mean()))
+    if quantities.is_input(method) and quantities.is_input(rival):
+        return replace(test, exact=True)
+    overlap = 0.0  # every trial of a generated problem draws new samples
+    if not quantities.is_generated(results, method):
+        counts = results.cube(method.experiment).sel(dataset=method.dataset)
+        overlap = float(counts.n_test / counts.n_train)
+    return replace(
+        test,
+        p_value=paired_p_value(ours, theirs),
+        p_overlap=paired_p_value(ours, theirs, overlap),
+        few_trials=shared < method.paper.trials,
+    )

@@ -1,7 +1,7 @@
-"""Our value of each quantity that the papers print, from the cubes."""
+"""Our value of a printed number, from the cubes, and the names that readers see."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from pkgutil import resolve_name
 from typing import NamedTuple
 
 import numpy as np
@@ -10,33 +10,11 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from rbfgrow.arrays import Array
-from rbfgrow.datasets.synthetic import parity
-from rbfgrow.reporting.ledger.printed import Printed
+from rbfgrow.reporting.measures import measure_named
+from rbfgrow.study.printed import Printed
 from rbfgrow.study.results import StudyResults
 from rbfgrow.study.statistics import Summary, paired_p_value, summarise
-
-MICROSECONDS_A_UNIT = 1.195  # the dissertation's "test times" are unit counts times this
-TRIALS = {"reiner": 20, "ke": 30}
-KE_METHOD = "OWLM-GHNIL"
-
-_OF_EACH_TRIAL: dict[str, Callable[[xr.Dataset], xr.DataArray]] = {
-    "train_rmse": lambda trials: trials.train_rmse,
-    "test_rmse": lambda trials: trials.test_rmse,
-    "train_mse": lambda trials: trials.train_rmse**2,
-    "test_mse": lambda trials: trials.test_rmse**2,
-    "test_accuracy": lambda trials: trials.test_accuracy,
-    "n_units": lambda trials: trials.n_units,
-    "train_seconds": lambda trials: trials.refit_seconds,
-    "nominal_test_microseconds": lambda trials: trials.n_units * MICROSECONDS_A_UNIT,
-    "nominal_test_seconds": lambda trials: trials.n_units * MICROSECONDS_A_UNIT * 1e-6,
-    "measured_test_microseconds": lambda trials: trials.predict_seconds / trials.n_test * 1e6,
-    "measured_test_seconds": lambda trials: trials.predict_seconds / trials.n_test,
-    "unit_microseconds": lambda trials: (
-        trials.predict_seconds / trials.n_test / trials.n_units * 1e6
-    ),
-}
-_OF_LAST_UNIT = {"last_center": "centers", "last_width": "widths", "last_height": "weights"}
-_OF_DATA = ("n_train", "n_test", "n_inputs", "n_classes")
+from rbfgrow.study.status import Status
 
 
 class TTest(NamedTuple):
@@ -48,51 +26,61 @@ class TTest(NamedTuple):
 
 def measure(results: StudyResults, entry: Printed) -> Summary | None:
     """Our value of a printed number; None if the study lacks its trials."""
-    quantity = entry.quantity
-    if quantity.startswith("parity_of_"):
-        return summarise([_parity(quantity.removeprefix("parity_of_"))])
-    if not entry.experiment:
-        return None
-    if quantity in _OF_DATA:
-        return _count_in_data(results, entry)
-    if quantity == "best_units":
-        curve = results.curve(entry.experiment, entry.dataset, entry.run_as)
-        return None if curve is None else summarise(curve.test_rmse.idxmin("neurons"))
-
-    trials = trials_of(results, entry)
-    if trials is None:
-        return None
-    if quantity == "p_value":
-        test = our_test(results, entry)
-        return test and summarise([test.p_value])._replace(n=trials.sizes["seed"])
-    if quantity.endswith("_sd"):
-        return _deviation(trials[quantity.removesuffix("_sd")])
     values = values_of(results, entry)
-    return None if values is None else summarise(values)
+    if values is None:
+        return None
+    if entry.measured.kind == "spread":
+        return _deviation(values)
+    if entry.measured.kind == "p":
+        return summarise(values[:1])._replace(n=len(values))
+    return summarise(values)
 
 
 def values_of(results: StudyResults, entry: Printed) -> Array | None:
-    """The quantity in each trial, or of the first trial's newest unit; None if it was not run."""
+    """The quantity in each trial, or for a deviation what it is of; None if it was not run."""
+    quantity = entry.measured
+    if entry.is_quoted:
+        return None
+    if quantity.function:
+        return resolve_name(quantity.function)(results, entry)
+    if quantity.kind == "input":
+        plane = plane_of(results, entry)
+        return None if plane is None else plane[quantity.of].values.reshape(1)
     trials = trials_of(results, entry)
     if trials is None:
         return None
-    if entry.quantity in _OF_LAST_UNIT:
-        stored = results.stored(
-            entry.experiment, entry.dataset, entry.run_as, entry.units, int(trials.seed[0])
+    if quantity.kind == "p":
+        test = our_test(results, entry)
+        return None if test is None else np.full(trials.sizes["seed"], test.p_value)
+    values = trials[quantity.of].values if quantity.of in trials else np.array([np.nan])
+    if np.isnan(values).all() and (trials.status == Status.DONE).any():
+        raise entry.error(
+            f"{entry.algorithm} gives no {quantity.of} on {entry.dataset}. Name another quantity, "
+            "or take the row out."
         )
-        return stored[f"network_.{_OF_LAST_UNIT[entry.quantity]}"][-1, :1]
-    return _OF_EACH_TRIAL[entry.quantity](trials).values
+    return quantity.times * values**quantity.power
+
+
+def plane_of(results: StudyResults, entry: Printed) -> xr.Dataset | None:
+    """The cube at the number's data set."""
+    if not results.has(entry.experiment):
+        return None
+    cube = results.cube(entry.experiment)
+    return cube.sel(dataset=entry.dataset) if entry.dataset in cube.dataset else None
 
 
 def trials_of(results: StudyResults, entry: Printed) -> xr.Dataset | None:
     """The trials behind a printed number."""
+    if not results.has(entry.experiment):
+        return None
     return results.trials(entry.experiment, entry.dataset, entry.run_as, entry.units)
 
 
 def has_few_trials(results: StudyResults, entry: Printed) -> bool:
     """Whether our mean is over fewer trials than the paper's tables used."""
-    is_mean = entry.in_table and bool(entry.algorithm)
-    return is_mean and results.cube(entry.experiment).sizes["seed"] < TRIALS[entry.paper]
+    if entry.in_text or not entry.algorithm or not results.has(entry.experiment):
+        return False
+    return results.cube(entry.experiment).sizes["seed"] < entry.paper.trials
 
 
 def is_generated(results: StudyResults, entry: Printed) -> bool:
@@ -100,53 +88,74 @@ def is_generated(results: StudyResults, entry: Printed) -> bool:
     return "generator" in results.provenance(entry.experiment)["datasets"][entry.dataset]
 
 
-def is_size(entry: Printed) -> bool:
-    """Whether the number is a count of units, or a nominal time that stands for one."""
-    return entry.quantity == "n_units" or entry.quantity.startswith("nominal_")
-
-
 def is_input(entry: Printed) -> bool:
     """Whether our value is a setting in the config, and not a result."""
-    is_given = entry.quantity in _OF_DATA or entry.quantity.startswith("parity_of_")
-    return is_given or (is_size(entry) and entry.units > 0)
+    quantity = entry.measured
+    return quantity.kind == "input" or (quantity.of == "n_units" and entry.units > 0)
 
 
-def is_timing(entry: Printed) -> bool:
-    """Whether the number depends on the hardware."""
-    return entry.quantity in ("train_seconds", "unit_microseconds")
-
-
-def better_side(quantity: str) -> int:
+def better_side(entry: Printed) -> int:
     """-1 if less is better, 1 if more is, and 0 if a value can only match or differ."""
-    if quantity in _OF_LAST_UNIT or quantity == "best_units":
-        return 0
-    return 1 if quantity == "test_accuracy" else -1
+    quantity = entry.measured
+    if quantity.kind in ("test", "train") and quantity.of.startswith(("test_", "train_")):
+        return -measure_named(quantity.of.partition("_")[2]).sign
+    return 0 if quantity.kind == "other" else -1
 
 
-def score_name(trials: xr.Dataset) -> str:
-    """The measure by which the trials of a data set are compared."""
-    return "test_rmse" if trials.task.item() == "regression" else "test_accuracy"
+def printed_scores(entry: Printed) -> tuple[Printed, Printed]:
+    """The test scores that a p-value is of: that of the paper's own method, and the rival's."""
+    method, rival = (
+        next(
+            other
+            for other in entry.paper.table(entry.table)
+            if (other.dataset, other.algorithm, other.measured.kind)
+            == (entry.dataset, name, "test")
+        )
+        for name in (entry.paper.notes["method"], entry.algorithm)
+    )
+    return method, rival
 
 
 def our_test(results: StudyResults, entry: Printed) -> TTest | None:
-    """The paired test of OWLM-GHNIL against the entry's algorithm."""
-    method = trials_of(results, replace(entry, algorithm=KE_METHOD))
-    rival = trials_of(results, entry)
-    if method is None or rival is None:
+    """Our paired test in place of a printed p-value."""
+    method, rival = printed_scores(entry)
+    ours, theirs = values_of(results, method), values_of(results, rival)
+    if ours is None or theirs is None:
         return None
-    score = score_name(method)
-    lead = better_side(score) * float(np.mean(method[score].values - rival[score].values))
-    return TTest(paired_p_value(method[score], rival[score]), lead)
+    ours, theirs = ours[: len(theirs)], theirs[: len(ours)]
+    return TTest(paired_p_value(ours, theirs), better_side(method) * float(np.mean(ours - theirs)))
 
 
-def implied_test(entry: Printed, table: list[Printed]) -> TTest:
-    """Student's two-sample test from the means and deviations printed beside a p-value."""
-    row = {(e.algorithm, e.quantity): e.value for e in table if e.dataset == entry.dataset}
-    score = "test_rmse" if (KE_METHOD, "test_rmse") in row else "test_accuracy"
-    lead = better_side(score) * (row[KE_METHOD, score] - row[entry.algorithm, score])
-    n = TRIALS[entry.paper]
-    error = np.hypot(row[KE_METHOD, f"{score}_sd"], row[entry.algorithm, f"{score}_sd"]) / n**0.5
+def implied_test(entry: Printed) -> TTest:
+    """Student's test from the means and deviations beside a p-value; NaN if any is not printed."""
+    method, rival = printed_scores(entry)
+    lead, n = better_side(method) * (method.value - rival.value), entry.paper.trials
+    printed = {other.subject: other.value for other in entry.paper.table(entry.table)}
+    deviations = [
+        printed.get(replace(score, quantity=f"{score.quantity}_sd").subject, np.nan)
+        for score in (method, rival)
+    ]
+    error = np.linalg.norm(deviations) / n**0.5
     return TTest(float(2 * special.stdtr(2 * n - 2, -abs(lead) / error)), lead)
+
+
+def dataset_label(results: StudyResults, entry: Printed) -> str:
+    """The label of a number's data set, whether the study runs it or leaves it out."""
+    if not results.has(entry.experiment):
+        return entry.dataset
+    provenance = results.provenance(entry.experiment)
+    if entry.dataset in provenance["datasets"]:
+        return provenance["datasets"][entry.dataset].get("label", entry.dataset)
+    return provenance["skipped_datasets"].get(entry.dataset, entry.dataset)
+
+
+def algorithm_label(results: StudyResults, entry: Printed) -> str:
+    """The paper's name for the algorithm behind a number, or the label of a second row."""
+    if entry.variant and results.has(entry.experiment):
+        cube = results.cube(entry.experiment)
+        if entry.variant in cube.algorithm:
+            return str(cube.algorithm_label.sel(algorithm=entry.variant).item())
+    return entry.variant or entry.algorithm
 
 
 def _deviation(values: ArrayLike) -> Summary | None:
@@ -157,20 +166,3 @@ def _deviation(values: ArrayLike) -> Summary | None:
     freedom = summary.n - 1
     low, high = summary.std * np.sqrt(freedom / special.chdtri(freedom, [0.025, 0.975]))
     return summary._replace(mean=summary.std, std=np.nan, low=low, high=high)
-
-
-def _count_in_data(results: StudyResults, entry: Printed) -> Summary | None:
-    cube = results.cube(entry.experiment)
-    if entry.dataset not in cube.dataset:
-        return None
-    if entry.quantity == "n_classes":
-        spec = results.provenance(entry.experiment)["datasets"][entry.dataset]
-        return summarise([len(spec["layout"]["classes"])])
-    return summarise([cube[entry.quantity].sel(dataset=entry.dataset).item()])
-
-
-def _parity(pattern: str) -> int:
-    """What our generator gives, as 0 or 1, for bits such as "011" or a sum such as "sum_2"."""
-    inputs = [int(digit) for digit in pattern.removeprefix("sum_")]
-    samples, _ = parity(np.random.default_rng(0), bits=3, reduced=len(inputs) == 1)
-    return int(samples.y[np.all(inputs == samples.X, axis=1)].item() > 0)

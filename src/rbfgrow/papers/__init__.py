@@ -1,0 +1,1 @@
+"""What is particular to the papers in data/printed, and cannot be said there as data."""

@@ -1,1 +1,0 @@
-"""The tables of the two papers, made from the cubes."""
