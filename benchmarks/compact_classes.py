@@ -23,7 +23,7 @@ from threadpoolctl import threadpool_limits
 
 from rbfgrow import CompactRBFClassifier
 from rbfgrow.arrays import Array, Indices
-from rbfgrow.learners.compact import class_distillation, class_teachers
+from rbfgrow.compact import class_distillation, class_teachers
 
 DEVELOPMENT = (
     *("australian", "bupa", "ionosphere", "monk-2", "pima", "vehicle2", "wdbc", "yeast1"),

@@ -20,7 +20,7 @@ from simulators import DOMAINS, NEW_ROWS, friedman, runs
 from threadpoolctl import threadpool_limits
 
 from rbfgrow import CompactRBF
-from rbfgrow.learners.compact import estimator, noise, remoteness, uncertainty
+from rbfgrow.compact import estimator, noise, remoteness, uncertainty
 
 # A name, and for each fit: X, y, the new X and y, and perhaps weights and groups.
 Cases = Iterator[tuple[str, list[tuple]]]

@@ -4,11 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rbfgrow.compact.estimators import CompactRBF, CompactRBFClassifier
     from rbfgrow.errors import InputError
     from rbfgrow.export.formats import export_model
     from rbfgrow.learners.classifier import LeastSquaresClassifier
-    from rbfgrow.learners.compact.classifier import CompactRBFClassifier
-    from rbfgrow.learners.compact.estimator import CompactRBF
     from rbfgrow.learners.drnn import DRNN
     from rbfgrow.learners.eff_elm import EffELM
     from rbfgrow.learners.elm import ELM
@@ -31,8 +30,8 @@ __version__ = "2.0.0"
 # Names load on first use: a workflow starts hundreds of jobs, and each needs one learner or none.
 _HOME_MODULES = {
     "CIELM": "learners.incremental_elm",
-    "CompactRBF": "learners.compact.estimator",
-    "CompactRBFClassifier": "learners.compact.classifier",
+    "CompactRBF": "compact.estimators",
+    "CompactRBFClassifier": "compact.estimators",
     "DRNN": "learners.drnn",
     "EIELM": "learners.incremental_elm",
     "ELM": "learners.elm",

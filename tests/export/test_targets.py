@@ -164,8 +164,12 @@ def with_error_bars(fitted_with_error_bars):
     estimator = copy(fitted_with_error_bars.estimator)
     estimator.network_ = NETWORKS["directions"]
     signals = np.array([0, 1, 7, 10, 12])  # two inputs, two units and a prediction
+    estimator.link_, estimator.bounds_ = "identity", None
     error_model = replace(
         estimator.error_models_[0],
+        scales=np.array([0.1, 0.2]),
+        remote_variance=np.array([30.0, 8.0]),
+        quantiles=np.hstack([model.quantiles for model in estimator.error_models_]),
         ramp_columns=signals,
         ramp_starts=draw(5) / 2,
         ramp_lengths=1 + abs(draw(5)),
@@ -197,7 +201,7 @@ def test_intervals_inside_and_outside_the_training_range(agrees, with_error_bars
 def with_link_and_bounds(with_error_bars):
     """The first target has a log link. Some predictions and intervals reach each bound."""
     estimator = copy(with_error_bars.estimator)
-    estimator.link_, estimator.bounds_ = ("log", "identity"), ((0, -0.5), (2, np.inf))
+    estimator.link_, estimator.bounds_ = ("log", "identity"), ((0, 2), (-0.5, np.inf))
     return TableModel.of(REGRESSION.encoding, estimator)
 
 

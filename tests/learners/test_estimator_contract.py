@@ -103,7 +103,7 @@ def test_bad_data_gives_a_clear_error(model):
     for inputs, targets, message in [
         (spoiled(X, np.nan), Y, "X contains NaN"),
         (spoiled(X, np.inf), Y, "X contains infinity"),
-        (X, spoiled(Y, np.nan), "y contains NaN"),
+        (X, spoiled(Y, np.nan)[:, 1], "y contains NaN"),
         (X, spoiled(Y, -np.inf), "y contains infinity"),
         (X[:, 0], Y, "Expected 2D array"),
         (X, Y[1:], "inconsistent numbers of samples"),

@@ -135,7 +135,7 @@ EDIT = "", "\nEDITED = 1\n"
         ("study/scoring.py", *EDIT, set()),
         ("study/batch.py", *EDIT, set()),
         ("learners/errcor.py", *EDIT, set()),
-        ("learners/compact/estimator.py", *EDIT, set()),
+        ("compact/estimators.py", *EDIT, set()),
         ("errors.py", *EDIT, set()),
         ("maker.py", "no generator", "none", set()),
     ],

@@ -8,11 +8,11 @@ With x the inputs, h the units' outputs and f the predictions, let v = (x, h, f)
     distance  = min_j sum_k (max(box_lows[j, k] - x_k, x_k - box_highs[j, k], 0) box_scales[k])^2
     deviation = scales sqrt(noise (1 + leverage) + remote_variance distance min(distance, 1))
 
-The noise is a heteroscedastic variance, fitted to the errors. The leverage is large where few rows
-determine the output weights. The distance is 0 within the boxes that hold the training rows.
+The noise is a heteroscedastic variance, fitted to the errors. The distance is 0 within the boxes
+that hold the training rows. Only models saved by release 2 have a leverage.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import NormalDist
 
 import numpy as np
@@ -31,6 +31,15 @@ def signals(network: WarpedRBFNetwork, X: Array) -> Array:
 def ramps(V: Array, columns: NDArray[np.intp], starts: Array, lengths: Array) -> Array:
     """(n, r): each ramp rises from 0 to 1 along one column of V."""
     return np.clip((V[:, columns] - starts) / lengths, 0, 1)
+
+
+def box_distance(X: Array, lows: Array, highs: Array, scales: Array) -> Array:
+    """(n,): the squared, scaled distance from each row to the nearest box."""
+    distance = np.full(len(X), np.inf)
+    for low, high in zip(lows, highs, strict=True):
+        outside = (X - np.clip(X, low, high)) * scales
+        distance = np.minimum(distance, np.vecdot(outside, outside))
+    return distance
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,15 +63,15 @@ class ErrorModel:
     ramp_heights: Array
     log_noise_low: Array
     log_noise_high: Array
-    leverage_columns: NDArray[np.intp]
-    leverage_means: Array
-    leverage_axes: Array
     box_lows: Array
     box_highs: Array
     box_scales: Array
     remote_variance: Array
     normal_scores: Array
     quantiles: Array
+    leverage_columns: NDArray[np.intp] = field(default_factory=lambda: np.zeros(0, np.intp))
+    leverage_means: Array = field(default_factory=lambda: np.zeros(0))
+    leverage_axes: Array = field(default_factory=lambda: np.zeros((0, 0)))
 
     def deviation(self, network: WarpedRBFNetwork, X: Array) -> Array:
         """(n, m): the standard deviation of a new observation about the prediction."""
@@ -74,7 +83,9 @@ class ErrorModel:
                 heights @ self.ramp_heights, self.log_noise_low, self.log_noise_high
             )
             along = (V[:, self.leverage_columns] - self.leverage_means) @ self.leverage_axes
-            distance = self._distance(X[rows])[:, None]
+            distance = box_distance(X[rows], self.box_lows, self.box_highs, self.box_scales)[
+                :, None
+            ]
             variances[rows] = np.exp(log_noise) * (1 + np.vecdot(along, along)[:, None])
             variances[rows] += self.remote_variance * distance * np.minimum(distance, 1)
         return self.scales * np.sqrt(variances)
@@ -90,10 +101,3 @@ class ErrorModel:
             [np.interp([-score, score], self.normal_scores, column) for column in self.quantiles.T]
         )
         return lower, upper
-
-    def _distance(self, X: Array) -> Array:
-        distance = np.full(len(X), np.inf)
-        for low, high in zip(self.box_lows, self.box_highs, strict=True):
-            outside = (X - np.clip(X, low, high)) * self.box_scales
-            distance = np.minimum(distance, np.vecdot(outside, outside))
-        return distance

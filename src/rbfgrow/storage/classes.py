@@ -9,8 +9,7 @@ from importlib import import_module
 # Imported on first use, so that loading a model costs one learner's imports.
 _NAMES_BY_MODULE = {
     "learners.classifier": ("LeastSquaresClassifier",),
-    "learners.compact.classifier": ("CompactRBFClassifier",),
-    "learners.compact.estimator": ("CompactRBF",),
+    "compact.estimators": ("CompactRBF", "CompactRBFClassifier"),
     "learners.drnn": ("DRNN",),
     "learners.eff_elm": ("EffELM",),
     "learners.elm": ("ELM",),

@@ -118,9 +118,10 @@ def encode(value: Any, arrays: ArrayWriter) -> Any:
             return {"random_state": encode(value.get_state(), arrays)}
         case BaseEstimator() if is_listed(type(value)):
             state = {name: item for name, item in vars(value).items() if _is_fitted_name(name)}
+            params, unsaved = value.get_params(deep=False), getattr(value, "unsaved_parameters", ())
             return {
                 "estimator": type(value).__name__,
-                "params": members(value.get_params(deep=False)),
+                "params": members({name: params[name] for name in params if name not in unsaved}),
                 "state": members(state),
             }
         case _ if is_listed(type(value)):

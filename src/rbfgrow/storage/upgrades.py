@@ -49,6 +49,8 @@ def _from_format_2(node: Tree) -> None:
         shared = state.pop("error_model_")
         state["error_models_"] = {"tuple": [shared] if shared else []}
         state |= {"link_": "identity", "bounds_": None}
+    if node.get("estimator") == "CompactRBFClassifier" and node["state"]:
+        node["state"] |= {"distrusted_rows_": _NO_ROWS}
 
 
 # The step that upgrades each format to the next.

@@ -1,0 +1,118 @@
+"""From a table to a network with error bars.
+
+    prepare -> cross-fit the teachers -> transfer set -> student path -> select -> calibrate
+
+`targets.py` takes each target through the first five stages, on inputs that all targets share.
+"""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from rbfgrow.arrays import Array
+from rbfgrow.compact.calibration import calibrate
+from rbfgrow.compact.kriging import Kriging
+from rbfgrow.compact.losses import Loss, StudentT
+from rbfgrow.compact.options import Options
+from rbfgrow.compact.outliers import outlying_inputs
+from rbfgrow.compact.prepare import Problem, choose_bounds
+from rbfgrow.compact.preprocessing import Preprocessor
+from rbfgrow.compact.sharing import shared_network
+from rbfgrow.compact.table import Table
+from rbfgrow.compact.targets import TargetFit, fit_target
+from rbfgrow.compact.wide import Projection, linear_remainder
+from rbfgrow.networks.error_model import ErrorModel
+from rbfgrow.networks.warped_rbf import WarpedRBFNetwork
+
+Bounds = tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class FitResult:
+    """A network in the table's units, with a fit, bounds and error bars for each target.
+
+    Classes count as one target, which has neither bounds nor error bars.
+    """
+
+    network: WarpedRBFNetwork
+    targets: list[TargetFit]
+    distrusted: np.ndarray
+    bounds: list[Bounds]
+    error_models: list[ErrorModel]
+
+
+def fit_network(table: Table, loss: Loss, options: Options) -> FitResult:
+    """Run the pipeline."""
+    tuning, m = options.tuning, table.Y.shape[1]
+    most = 1 + len(table) // 20 if isinstance(loss, StudentT) else 1
+    distrusted = outlying_inputs(table.X, most, tuning)
+    columns = [[j] for j in range(m)] if loss.is_least_squares else [list(range(m))]
+    has_value = [~np.isnan(table.Y[:, own[0]]) for own in columns]
+    if not all((has & ~distrusted).any() for has in has_value):
+        distrusted[:] = False
+
+    trusted, projection, warp_gain = table[~distrusted], None, np.inf
+    if table.X.shape[1] > tuning.wide_inputs:
+        projection = Projection(trusted, tuning.selected_inputs, components=options.warp)
+    elif options.warp:
+        warp_gain = tuning.warp_gain
+    narrow = np.asarray if projection is None else projection.apply
+    preprocessor = Preprocessor(narrow(trusted.X), trusted.weights, warp_gain)
+
+    places = [has & ~distrusted for has in has_value]
+    tables = [
+        replace(table, Y=table.Y[:, own])[at] for own, at in zip(columns, places, strict=True)
+    ]
+    fits = [fit_target(replace(t, X=narrow(t.X)), preprocessor, loss, options) for t in tables]
+    network = _restored(fits, preprocessor, options)
+    if projection is not None:
+        network = projection.widened(network)
+
+    def kriging_variance(problem: Problem, X: Array) -> Array:
+        process = Kriging.fit(problem.rows[: tuning.kernel_rows], problem.kernel)
+        return process.variances(preprocessor.rows(narrow(X)))
+
+    result = FitResult(network, fits, distrusted, [], [])
+    for j, fit in enumerate(fits):
+        distrusted[np.flatnonzero(places[j])[fit.distrusted]] = True
+        kept, problem = tables[j][~fit.distrusted], fit.problem
+        held_out = problem.on_link_scale(fit.held_out[:, ~fit.distrusted])
+        if projection is not None:
+            held_out += _add_remainder(network, columns[j], kept, problem.loss)
+        if loss.is_least_squares:
+            link, variance = problem.loss.link, partial(kriging_variance, problem)
+            errors = calibrate(network, j, kept, held_out[:, 0], link, variance, tuning)
+            result.error_models.append(errors)
+            result.bounds.append(choose_bounds(kept.Y[:, 0]))
+    return result
+
+
+def _restored(
+    fits: list[TargetFit], preprocessor: Preprocessor, options: Options
+) -> WarpedRBFNetwork:
+    means = np.concatenate([fit.problem.mean for fit in fits])
+    deviations = np.concatenate([fit.problem.deviation for fit in fits])
+    shared = shared_network(fits, preprocessor, options)
+    try:
+        with np.errstate(over="raise"):
+            return preprocessor.restored(shared, means, deviations)
+    except FloatingPointError:
+        raise ValueError(
+            "In the data's own units the network has numbers beyond 1e308. Bring the scales "
+            "of X and y nearer to 1."
+        ) from None
+
+
+def _add_remainder(
+    network: WarpedRBFNetwork, outputs: list[int], table: Table, loss: Loss
+) -> Array:
+    """Add a linear term in all inputs to these outputs, and give its held-out values."""
+    linked = replace(table, Y=loss.link.apply(table.Y))
+    slopes, intercepts, held_out = linear_remainder(
+        linked, network.predict(table.X)[:, outputs], loss
+    )
+    assert network.units.bias is not None
+    network.slopes[:, outputs] += slopes
+    network.units.bias[outputs] += intercepts
+    return held_out

@@ -1,0 +1,137 @@
+"""Stage 1: choose the link, put the rows into standard units, and deal them into folds."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import bdtrc
+
+from rbfgrow.arrays import Array, Indices
+from rbfgrow.compact.kriging import best_hyperparameters
+from rbfgrow.compact.least_squares import Prior, solve
+from rbfgrow.compact.losses import Link, Loss, every_class
+from rbfgrow.compact.options import Options, Tuning
+from rbfgrow.compact.preprocessing import Preprocessor, Scaler
+from rbfgrow.compact.rows import Rows
+from rbfgrow.compact.table import Table
+from rbfgrow.compact.units import Units
+from rbfgrow.optimize.linear_systems import cholesky_inverse
+from rbfgrow.splitting.splitter import Part, Splitter
+
+# With fewer rows than folds nothing is held out.
+FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """One target or one set of classes, ready to be learnt.
+
+    Attributes
+    ----------
+    table : all rows. Its targets are (link(y) - mean) / deviation, or probabilities.
+    seen : the positions in the table of `rows`, which are a random sample of it
+    folds : positions in `rows`. There may be none, and a large table has only some.
+    kernel : kriging's hyperparameters
+    """
+
+    table: Table
+    preprocessor: Preprocessor
+    loss: Loss
+    mean: Array
+    deviation: Array
+    seen: Indices
+    rows: Rows
+    folds: list[Part]
+    kernel: Array
+
+    @property
+    def tested(self) -> Indices:
+        """The folds' test rows, one fold after another."""
+        return np.concatenate([test for _, test in self.folds])
+
+    def on_link_scale(self, outputs: Array) -> Array:
+        """(n, m) for standardised outputs (m, n)."""
+        return self.mean + self.deviation * outputs.T
+
+
+def prepare(
+    table: Table, preprocessor: Preprocessor, loss: Loss, options: Options, rng: np.random.Generator
+) -> Problem:
+    """The problem, with the link that `options` gives or that suits the target."""
+    tuning, seen = options.tuning, rng.permutation(len(table))[: options.tuning.teacher_rows]
+    sample = table[seen]
+    rows = preprocessor.rows(sample.X, sample.Y, sample.weights)
+    mean, deviation, classes = np.zeros(len(rows.targets)), np.ones(len(rows.targets)), None
+    if loss.is_least_squares:
+        link, kernel = choose_link(rows, table.Y, options)
+        scaler = Scaler(link.apply(table.Y), table.weights)
+        table = replace(table, Y=scaler.apply(link.apply(table.Y)))
+        # Along a long tail, a chance slope would do much harm, and exp would magnify any slope.
+        is_clear = np.abs(_t_values(rows)) > tuning.plain_slope_evidence
+        preprocessor = preprocessor.with_plain_slopes(is_clear & (link.name != "log"))
+        rows = preprocessor.rows(sample.X, table.Y[seen], sample.weights)
+        loss, mean, deviation = replace(loss, link=link), scaler.mean, scaler.deviation
+    else:
+        kernel, classes = best_hyperparameters(rows, tuning)[0], every_class(rows.targets).argmax(0)
+
+    folds: list[Part] = []
+    if len(rows) >= FOLDS and sample.n_groups > 1:
+        folds = Splitter(len(rows), sample.groups, classes=classes).folds(FOLDS)
+        # Groups can make folds uneven. Those nearest to an even share come first.
+        folds.sort(key=lambda fold: abs(len(fold[1]) - len(rows) / FOLDS))
+        folds = folds[: max(1, tuning.fold_budget // len(rows))]
+    return Problem(table, preprocessor, loss, mean, deviation, seen, rows, folds, kernel)
+
+
+def _t_values(rows: Rows) -> Array:
+    """(d,): each plain input's slope over its standard error, in a linear fit."""
+    rows = replace(rows, targets=Scaler(rows.targets.T, rows.weights).apply(rows.targets.T).T)
+    fit = solve(rows, Prior.first(rows, 1e-6), Units.none(len(rows.inputs)))
+    variances = (fit.mse + 1e-14) * cholesky_inverse(fit.factor).diagonal()
+    return (fit.coefficients[:, 0] / np.sqrt(variances))[1 : 1 + len(rows.inputs)]
+
+
+def choose_link(rows: Rows, y: Array, options: Options) -> tuple[Link, Array]:
+    """The link under which kriging finds these rows likelier, and kriging's hyperparameters.
+
+    `y` holds the whole table's targets.
+    """
+    tuning = options.tuning
+    can_be_log = y.min() >= 0 and len(rows) >= 2 * FOLDS and len(np.unique(y)) > 2
+    if options.link == "log":
+        return Link.log(y), _evidence(rows, Link.log(y), tuning)[0]
+    kernel, plain = _evidence(rows, Link(), tuning)
+    # Over a narrow range the logarithm is nearly a straight line.
+    if options.link == "auto" and can_be_log and y.max() > 1.5 * y.min():
+        of_logs, logged = _evidence(rows, Link.log(y), tuning)
+        is_precise = np.exp(of_logs[3]) < tuning.precise
+        if logged - plain > (tuning.precise_log_link_gain if is_precise else tuning.log_link_gain):
+            return Link.log(y), of_logs
+    return Link(), kernel
+
+
+def _evidence(rows: Rows, link: Link, tuning: Tuning) -> tuple[Array, float]:
+    """The best hyperparameters, and the log-likelihood for each row in the target's own units."""
+    z = link.apply(rows.targets.T)
+    scaler, first = Scaler(z, rows.weights), z[: tuning.kernel_rows]
+    kernel, cost = best_hyperparameters(replace(rows, targets=scaler.apply(z).T), tuning)
+    jacobian = np.log(scaler.deviation[0]) + (first.mean() if link.name == "log" else 0)
+    return kernel, -cost / len(first) - jacobian
+
+
+def choose_bounds(y: Array) -> tuple[float, float]:
+    """The limits that a target keeps: its sign, the 1 or 100 of a share, or where it saturates."""
+    values, counts = np.unique(y, return_counts=True)
+    low = 0.0 if values[0] >= 0 else -np.inf
+    high = 0.0 if values[-1] <= 0 else np.inf
+    for whole in (100.0, 1.0):
+        n_near = np.sum(y >= 0.99 * whole)
+        crowds = bdtrc(n_near - 1, len(y), min(0.01 * whole / (np.ptp(y) or 1), 1)) < 0.005
+        if low == 0 and values[-1] <= whole and (crowds or np.sum(y == whole) > 1):
+            high = whole
+    # A value at which rows pile up, beside rare ones, is the end of a scale.
+    if len(values) > 6:
+        if counts[0] > 3 * counts[1:4].mean() + 2:
+            low = values[0]
+        if counts[-1] > 3 * counts[-4:-1].mean() + 2:
+            high = values[-1]
+    return float(low), float(high)

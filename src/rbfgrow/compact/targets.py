@@ -1,0 +1,198 @@
+"""Fitting one target, or one set of classes: stages 1 to 5, and the loops around them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rbfgrow.arrays import Array
+from rbfgrow.compact.evidence import neighbour_error
+from rbfgrow.compact.growth import Trainer
+from rbfgrow.compact.least_squares import Fit, Prior, solve
+from rbfgrow.compact.losses import Loss, SquaredError, StudentT
+from rbfgrow.compact.noise import fit_log_mean
+from rbfgrow.compact.options import Options
+from rbfgrow.compact.outliers import MAX_ROWS, MIN_ROWS, NEIGHBOURS, screen_target
+from rbfgrow.compact.prepare import Problem, choose_link, prepare
+from rbfgrow.compact.preprocessing import Preprocessor
+from rbfgrow.compact.rows import Network, nearest
+from rbfgrow.compact.selection import Selector, Student
+from rbfgrow.compact.students import direct_path, on_all_rows, student_path
+from rbfgrow.compact.table import Table
+from rbfgrow.compact.teachers import NAMES, cross_fit
+from rbfgrow.compact.transfer import transfer_set
+
+
+@dataclass(frozen=True, eq=False)
+class TargetFit:
+    """A network in the problem's standard units, and what was learnt on the way.
+
+    Attributes
+    ----------
+    error, path : the estimated mean loss of the network, and the students that it was chosen from
+    held_out : (m, n) outputs of models that saw neither the row nor its group, or NaN
+    distrusted : (n,) whether each row was left out
+    """
+
+    problem: Problem
+    network: Network
+    alpha: float
+    error: float
+    path: list[Student]
+    teacher_weights: Array
+    held_out: Array
+    distrusted: np.ndarray
+
+    @property
+    def unit(self) -> float:
+        """What an error of 1 in standard units comes to in the target's, as a root mean square."""
+        problem = self.problem
+        if problem.loss.link.name == "identity":
+            return problem.deviation[0]
+        means = problem.loss.link.mean(problem.on_link_scale(self.network.predict(problem.rows)))
+        return problem.deviation[0] * np.hypot.reduce(means[:, 0]) / np.sqrt(len(means))
+
+    def outputs(self, X: Array) -> Array:
+        """(m, n), in standard units."""
+        return self.network.predict(self.problem.preprocessor.rows(X))
+
+
+def fit_target(table: Table, preprocessor: Preprocessor, loss: Loss, options: Options) -> TargetFit:
+    """Fit to the rows that can be trusted."""
+    if not loss.is_least_squares or len(table) < MIN_ROWS or len(np.unique(table.Y)) <= 2:
+        plain = SquaredError() if loss.is_least_squares else loss
+        return _fit_design(table, preprocessor, plain, options)
+    if isinstance(loss, StudentT):
+        return _fit_robustly(table, preprocessor, loss, options)
+    y, distrusted = screen_target(table, preprocessor, options.tuning)
+    return _fit_trusted(replace(table, Y=y[:, None]), distrusted, preprocessor, options)
+
+
+def _fit(table: Table, preprocessor: Preprocessor, loss: Loss, options: Options) -> TargetFit:
+    """prepare -> cross-fit the teachers -> transfer set -> student path -> select."""
+    rng, tuning = np.random.default_rng(options.seed), options.tuning
+    problem = prepare(table, preprocessor, loss, options, rng)
+    rows, loss, held_out = problem.rows, problem.loss, np.full(table.Y.T.shape, np.nan)
+    trainer = Trainer(options, rng, neighbour_error(rows) if tuning.noise_ceiling else np.inf)
+    weights, transfer = np.eye(len(NAMES))[0], None
+    # Under squared error the evidence sets the penalty, so a given size needs no teachers.
+    is_direct = options.n_units and loss.is_least_squares and not options.extra_teachers
+    if is_direct or not problem.folds:
+        path = direct_path(rows, loss, trainer)
+        chosen = path[-1]
+    else:
+        stack = cross_fit(problem, trainer, options)
+        transfer = transfer_set(problem, stack, tuning, rng)
+        trainer = trainer.for_students(len(rows), stack.error)
+        selector = Selector(tuning.doubling_gain, loss.negligible)
+        path = student_path(transfer, stack, trainer, selector)
+        chosen = path[-1] if options.n_units else selector.select(path)
+
+        outputs, weights, tested = stack.held_out, stack.weight_of_each, rows[problem.tested]
+        if transfer.has_real_checks:
+            outputs = chosen.network.predict(tested)
+        elif loss.is_least_squares:
+            # The student errs more than the stack, and its error bars must show it.
+            growth = np.sqrt((chosen.error + loss.negligible) / (stack.error + loss.negligible))
+            outputs = tested.targets + growth * (outputs - tested.targets)
+        held_out[:, problem.seen[problem.tested]] = outputs
+
+    network = trainer.finish(on_all_rows(chosen.network, problem, transfer, trainer))
+    alpha = network.prior.alpha if isinstance(network, Fit) else np.nan
+    network = Network(network.units, network.coefficients, network.directions)  # without its rows
+    if loss.link.name == "log":
+        network, held_out = _smeared(network, problem, held_out, options)
+    distrusted = np.zeros(len(table), bool)
+    return TargetFit(problem, network, alpha, chosen.error, path, weights, held_out, distrusted)
+
+
+def _fit_robustly(
+    table: Table, preprocessor: Preprocessor, loss: StudentT, options: Options
+) -> TargetFit:
+    """Newton steps on the robust loss. The first starts from the neighbours, on some rows."""
+    part = table[np.random.default_rng(options.seed).permutation(len(table))[:MAX_ROWS]]
+    rows = preprocessor.rows(part.X, part.Y, part.weights)
+    means = np.median(rows.targets[:, nearest(rows.inputs, np.arange(len(rows)), NEIGHBOURS)], 2)
+    misses = np.abs(rows.targets - means)[0]
+    bulk = rows[np.flatnonzero(misses <= np.quantile(misses, 0.8))]
+    link = choose_link(bulk, table.Y, options)[0]
+    options = replace(options, link=link.name)
+    for _ in range(options.tuning.robust_steps):
+        outputs, targets = link.apply(means), link.apply(part.Y.T)
+        working = link.undo(outputs + loss.newton_step(outputs, targets)[0]).T
+        scale = max(loss.scale(targets - outputs), 1e-5 * loss.scale(targets - np.median(targets)))
+        distrusted = np.abs(targets - outputs)[0] > 8 * scale
+        fit = _fit_trusted(replace(part, Y=working), distrusted, preprocessor, options)
+        part, means = table, link.mean(fit.problem.on_link_scale(fit.outputs(table.X)).T)
+    return fit
+
+
+def _fit_trusted(
+    table: Table, distrusted: np.ndarray, preprocessor: Preprocessor, options: Options
+) -> TargetFit:
+    fit = _fit_design(table[~distrusted], preprocessor, SquaredError(), options)
+    held_out = np.full((1, len(table)), np.nan)
+    held_out[:, ~distrusted] = fit.held_out
+    return replace(fit, held_out=held_out, distrusted=distrusted)
+
+
+def _fit_design(
+    table: Table, preprocessor: Preprocessor, loss: Loss, options: Options
+) -> TargetFit:
+    """Fit the mean of each design point's repeats, unless the points do not predict one another."""
+    tuning, points = options.tuning, table.repeats
+    if points is None or not tuning.average_repeats:
+        return _fit(table, preprocessor, loss, options)
+    means = table.averaged()
+    fit = _fit(means, preprocessor, loss, options)
+    problem, loss = fit.problem, fit.problem.loss
+    targets = ((loss.link.apply(table.Y) - problem.mean) / problem.deviation).T
+    # Noise on the inputs moves the outputs of repeats apart, and adds to their errors.
+    outputs, at_means = fit.outputs(table.X), fit.outputs(means.X)[:, points]
+    centres = problem.table.Y[points].T
+    missed = centres - loss.expected(at_means)
+    lack_of_fit, pure_error = (
+        np.average(np.mean(part**2, axis=0), weights=table.weights)
+        for part in (missed, targets - loss.expected(outputs) - missed)
+    )
+    repeats = len(table) / len(means)
+    if (
+        repeats >= tuning.factorial_repeats
+        and lack_of_fit > tuning.lack_of_fit * pure_error / (repeats - 1)
+        and lack_of_fit > tuning.precise * np.ptp(targets) ** 2
+        and all(len(np.unique(column)) <= tuning.factorial_levels for column in means.X.T)
+    ):
+        # The points of a factorial design will recur, so their repeats may be split across folds.
+        return _fit(Table(means.X[points], table.Y, table.weights), preprocessor, loss, options)
+    scatter = loss.divergence(outputs, targets) - loss.divergence(at_means, centres)
+    added = max(np.average(scatter, weights=table.weights), 0)
+    path = [replace(student, error=student.error + added) for student in fit.path]
+    held_out = fit.held_out[:, points] + outputs - at_means
+    return replace(fit, path=path, held_out=held_out, distrusted=np.zeros(len(table), bool))
+
+
+def _smeared(
+    network: Network, problem: Problem, held_out: Array, options: Options
+) -> tuple[Network, Array]:
+    """Move a fit of the logarithm up to the logarithm of the mean (Duan 1983).
+
+    The step is the larger the noisier the rows are, so it is a regression too.
+    """
+    rows, link = problem.rows, problem.loss.link
+    fitted, outputs = network.predict(rows), held_out[:, problem.seen]
+    known = np.flatnonzero(~np.isnan(outputs[0]))
+    if not known.size:
+        known, outputs = np.arange(len(rows)), fitted
+    logs, predicted = (problem.on_link_scale(z[:, known])[:, 0] for z in (rows.targets, outputs))
+    weights, groups = rows.weights[known], problem.table.blocks[problem.seen][known]
+    # Held-out models have a bias of their own, which the network does not share.
+    predicted += np.average(logs - predicted, weights=weights)
+    ratios = link.undo(logs) / link.mean(predicted).clip(1e-100)
+    signals = np.vstack([fitted, rows.inputs]).T
+    n_ramps = np.full(signals.shape[1], options.tuning.smearing_ramps)
+    step = fit_log_mean(signals[known], n_ramps, ratios, weights, groups, nu=len(known))[0]
+
+    rows = rows.along(network.directions)
+    rows = replace(rows, targets=step.predict(signals)[None] / problem.deviation)
+    change = solve(rows, Prior.first(rows, 0.01), network.units)
+    held_out[:, problem.seen] += change.predict(rows)
+    return replace(network, coefficients=network.coefficients + change.coefficients), held_out

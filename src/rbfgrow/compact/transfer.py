@@ -1,0 +1,118 @@
+"""Stage 3: the transfer set, which is the real rows and synthetic ones, labelled by the stack."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rbfgrow.arrays import Array, Indices
+from rbfgrow.compact.losses import Loss
+from rbfgrow.compact.options import Tuning
+from rbfgrow.compact.prepare import Problem
+from rbfgrow.compact.rows import Network, Rows, nearest
+from rbfgrow.compact.teachers import Stack
+
+NEIGHBOURS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class TransferSet:
+    """The rows that train the students, and those that check them.
+
+    With several folds, the checks are synthetic, and a student's error is taken to be the stack's
+    plus its divergence from the stack. With one fold, that fold's test rows are real checks. The
+    other real rows are then many enough to keep their own targets.
+
+    Attributes
+    ----------
+    sample : as many rows as Levenberg-Marquardt can afford, all with the stack's targets
+    least_error : about the least that a student can reach
+    """
+
+    rows: Rows
+    sample: Rows
+    checks: Rows
+    has_real_checks: bool
+    least_error: float
+
+    def error_of(self, network: Network, loss: Loss) -> float:
+        """The estimated mean loss on new rows."""
+        error = max(self.checks.error(network.predict(self.checks), loss), 0)
+        return error if self.has_real_checks else self.least_error + error
+
+
+def transfer_set(
+    problem: Problem, stack: Stack, tuning: Tuning, rng: np.random.Generator
+) -> TransferSet:
+    """Draw the synthetic rows, and label them and the real ones."""
+    (train, test), has_one_fold = problem.folds[0], len(problem.folds) == 1
+    real = problem.rows[train] if has_one_fold else problem.rows
+    X, weights = synthetic_rows(
+        real, stack.error if problem.loss.is_least_squares else 1, tuning, rng
+    )
+    n_checks = 0 if has_one_fold else len(X) // 8
+    weights = np.append(weights, max(1, tuning.real_share * len(X) / len(real)) * real.weights)
+    rows = problem.preprocessor.rows(np.vstack([X, real.X.T]), None, weights / weights.mean())
+    rows = replace(rows, targets=stack.predict(rows))
+    sample = rows[n_checks + rng.permutation(len(rows) - n_checks)[: tuning.student_rows]]
+    if not has_one_fold:
+        return TransferSet(rows[n_checks:], sample, rows[:n_checks], False, stack.error)
+    rows.targets[:, len(X) :] = real.targets
+    # On real targets, a large student can do better than its teachers.
+    return TransferSet(rows, sample, problem.rows[test], True, 0.95 * stack.error)
+
+
+def synthetic_rows(
+    rows: Rows, error: float, tuning: Tuning, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Inputs (n, d) and their weights, for teachers of this mean squared error.
+
+    Each is a real row with some cells of a partner, or a point on the line to the partner, which
+    fills the gaps of a grid and keeps to inputs that move together. A partner is a neighbour, or
+    else any row. Teachers are less sure far from the rows, so those count less.
+    """
+    X, (d, n) = rows.X.T, rows.X.shape
+    count = np.clip(tuning.synthetic_per_row * n, *tuning.synthetic_rows)
+    first = np.resize(rng.permutation(n), count)
+    asked, at = np.unique(first, return_inverse=True)
+    near = nearest(rows.inputs, asked, min(NEIGHBOURS, n - 1))
+    partners = near[at, rng.integers(near.shape[1], size=count)]
+    is_far = rng.uniform(size=count) < tuning.far_share
+    partners[is_far] = rng.integers(n, size=is_far.sum())
+
+    crossed = rng.uniform(size=(count, d)) < tuning.crossed_cells
+    sources = np.where(crossed, partners[:, None], first[:, None])
+    is_precise = error < 10 * tuning.precise
+    if is_precise:
+        sources[is_far] = rng.integers(n, size=(is_far.sum(), d))
+    on_line = _are_implausible(rows, sources) | (rng.uniform(size=count) < tuning.on_line)
+    points = X[first] + rng.uniform(-0.2, 0.6, (count, 1)) * (X[partners] - X[first])
+    low, high = X.min(axis=0), X.max(axis=0)
+    synthetic = np.where(on_line[:, None], points.clip(low, high), X[sources, np.arange(d)])
+    weights = np.minimum(rows.weights[first], 1)
+    has_range = ((low < X) & (high > X)).any(axis=0)
+    if is_precise:
+        # New rows fall a little outside the range of n old ones.
+        synthetic[is_far] += has_range * (synthetic[is_far] - (low + high) / 2) * 2 / n
+    else:
+        weights[is_far] *= tuning.far_weight
+
+    # Some move out along one input, mostly toward its longer tail. Their weight is just enough to
+    # make the student extrapolate as gently as its teachers.
+    along = rng.integers(d, size=count)
+    beyond = np.flatnonzero(has_range[along] & (rng.uniform(size=count) < tuning.beyond_share))
+    along = along[beyond]
+    middle = np.median(X, axis=0)[along]
+    ends = np.where(rng.uniform(low[along], high[along]) > middle, high[along], low[along])
+    synthetic[beyond, along] += 1.5 * rng.exponential(size=len(beyond)) * (ends - middle)
+    weights[beyond] *= 0.1 * error + 1e-14
+    return synthetic, weights
+
+
+def _are_implausible(rows: Rows, sources: Indices) -> np.ndarray:
+    """Whether each crossed row has a much larger Mahalanobis distance than any real row."""
+    inputs = rows.inputs.T - rows.inputs.mean(axis=1)
+    variances, axes = np.linalg.eigh(inputs.T @ inputs / len(inputs))
+    whiten = axes / np.sqrt(variances.clip(1e-10))
+    crosses = inputs[sources, np.arange(inputs.shape[1])]
+    furthest = np.linalg.norm(inputs @ whiten, axis=1).max()
+    return np.linalg.norm(crosses @ whiten, axis=1) > 1.5 * furthest
