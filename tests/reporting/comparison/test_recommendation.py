@@ -96,6 +96,12 @@ def test_the_command_has_the_studys_flags_and_the_page_no_absolute_path():
     assert "/home" not in page
 
 
+def test_the_ends_of_bounds_are_one_flag_for_the_learner_that_takes_them():
+    spec = TABLE | {"bounds": [-1, None]}
+    assert " --bounds=-1, " in words({"CompactRBF": [1.0]}, spec=spec)
+    assert "--bounds" not in words({"SVR": [1.0]}, spec=spec)
+
+
 def test_an_entry_that_fit_does_not_know_gets_no_command():
     assert "rbfgrow fit" not in words({"Mine": [1.0]}, spec=TABLE)
 

@@ -87,7 +87,7 @@ def ranking(benchmark: Benchmark) -> str:
     if points := [benchmark.methods[point] for point in benchmark.picked_points]:
         words.append(
             f"A grid is one method, and stands at its best point: {in_words(points)}. That is "
-            "picked on these test errors, which flatters it; `tune` picks on the training rows."
+            "picked on these test errors, which flatters it; tune picks on the training rows."
         )
     return sentences(words)
 

@@ -38,11 +38,15 @@ def fit_command(data: DatasetResults, result: MethodResult, *, beside_table: boo
         spec = spec | {key: os.path.relpath(spec[key], table.parent) for key in {"test"} & {*spec}}
         table = Path(table.name)
     words = ["rbfgrow", "fit", f"./{table}" if str(table).startswith("-") else str(table)]
-    settings = {key: value for key, value in spec.items() if key not in _NOT_FLAGS}
+    is_compact = recipe_of(data, result)["estimator"] == "rbfgrow.CompactRBF"
+    left_out = _NOT_FLAGS if is_compact else (*_NOT_FLAGS, "link", "bounds")
+    settings = {key: value for key, value in spec.items() if key not in left_out}
     for key, value in (settings | {"folds": data.split.get("folds", [])}).items():
         flag = key.replace("_", "-")
         if key == "header":
             words.append(f"--{flag}" if value else f"--no-{flag}")
+        elif key == "bounds" and isinstance(value, list) and not isinstance(value[0], str):
+            words.append(f"--bounds={','.join('' if end is None else str(end) for end in value)}")
         else:
             values = value if isinstance(value, list) else [value]
             words += [word for item in values for word in (f"--{flag}", str(item))]

@@ -82,7 +82,8 @@ class MethodResult:
     def estimate(self, values: Array) -> Estimate:
         """A table cell: the values' mean and deviation, with counts of the trials that lack one."""
         summary = summarise(values)
-        return Estimate(summary.mean, summary.std, diverged=self.n_diverged, failed=self.n_failed)
+        spread = 0.0 if summary.std < 1e-12 * abs(summary.mean) else summary.std  # mere rounding
+        return Estimate(summary.mean, spread, diverged=self.n_diverged, failed=self.n_failed)
 
 
 @dataclass(frozen=True, eq=False)
