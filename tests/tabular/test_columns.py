@@ -97,9 +97,11 @@ def test_useless_columns_are_left_out_and_named(pose, cells, reason):
     assert any("'x'" in note and reason in note for note in table.notes)
 
 
-def test_categories_that_may_be_slips_of_typing_are_pointed_out(pose):
-    (note,) = pose(["cast iron", "cast-iron", "night", "night.", "A", "A-"] * 3).notes
-    assert "'cast iron', 'cast-iron', 'night', 'night.' differ only" in note
+def test_slips_of_typing_make_no_category(pose):
+    table = pose(["cast iron", "cast-iron", "night", "night.", "A", "A-", "a-1", "a1"] * 3)
+    assert table.inputs[0].categories == ("A", "A-", "a-1", "a1", "cast iron", "night")
+    new = {"x": ["Cast_Iron", "night;"], "z": [1, 1]}
+    assert frame_codes(new, table.encoding())[:, 0].tolist() == [4, 5]
 
 
 def test_rows_without_a_label_are_dropped_and_counted(pose):

@@ -29,7 +29,7 @@ from support.tables import (
 )
 
 from rbfgrow.errors import InputError
-from rbfgrow.tabular import text_file
+from rbfgrow.tabular import options
 from rbfgrow.tabular.encoding import Column
 
 INPUTS = Path(__file__).parent / "inputs"
@@ -289,7 +289,7 @@ def test_compressed_text(tmp_path, monkeypatch, suffix, pack):
     path, packed = tmp_path / f"t.tsv{suffix}", pack(TRUE.to_csv(index=False, sep="\t").encode())
     path.write_bytes(packed)
     assert_same(read(path), TRUE)
-    monkeypatch.setattr(text_file, "MAX_FILE_BYTES", 100)
+    monkeypatch.setattr(options, "MAX_FILE_BYTES", len(packed))
     assert "unpacks to more than" in str(refusal(path))
     path.write_bytes(packed[:40])
     assert f"not a whole {suffix} file" in str(refusal(path))

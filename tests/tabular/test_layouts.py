@@ -34,8 +34,6 @@ LAYOUTS = {
     "R, spaces": ['"a" "b" "y"'] + [f'"{9 * k}" {r.replace(",", " ")}' for k, r in enumerate(ROWS)],
     "R, words": ["a\tb\ty"] + [f"car {k},{r}".replace(",", "\t") for k, r in enumerate(ROWS)],
     "R, bare": ["a,b,y"] + [f"{k},{r}" for k, r in enumerate(ROWS, start=1)],
-    "R, some rows": ["a b y"]
-    + [f"{3 * k + k % 2},{r}".replace(",", " ") for k, r in enumerate(ROWS)],
     "R, resampled": ['"a","b","y"'] + [f'"{k // 2}.{k % 2}",{r}' for k, r in enumerate(ROWS)],
     "R, last separator": ["a,b,y,"] + [f"{k},{r}," for k, r in enumerate(ROWS, start=1)],
     "R, printed": TRUE.to_string().split("\n"),
@@ -97,6 +95,7 @@ def test_names_with_spaces(save, header, names):
         ["a,b,y"] + [f"{5 * k},{row}" for k, row in enumerate(ROWS)],
         ["a,Force, N,y", *ROWS],
         ["a,y", *ROWS],
+        ["a,b,y"] + [f"{3 * k + k % 2},{row}" for k, row in enumerate(ROWS)],
         ["time,a,b"] + [f"{k},{row}" for k, row in enumerate(ROWS)],
     ],
 )

@@ -154,7 +154,7 @@ def test_unreadable_files(tmp_path, name, content, message):
 def test_size_limits(tmp_path, monkeypatch):
     with (tmp_path / "big.csv").open("wb") as sparse:
         sparse.truncate(limits.MAX_FILE_BYTES + 1)
-    with pytest.raises(InputError, match="limit is 500 MB"):
+    with pytest.raises(InputError, match="limit of 500 MB"):
         read_text_table(tmp_path / "big.csv", ReadOptions())
     monkeypatch.setattr(limits, "MAX_CELLS", 100)
     FRAME.to_parquet(tmp_path / "t.parquet")

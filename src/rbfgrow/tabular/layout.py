@@ -14,22 +14,9 @@ from itertools import groupby
 import numpy as np
 
 from rbfgrow.errors import Fix, InputError, Option
+from rbfgrow.tabular import notation
 from rbfgrow.tabular.grid import HEAD_ROWS, Grid, Row, Shape
-from rbfgrow.tabular.notation import (
-    COMMENT_MARK,
-    COUNTER_NAME,
-    DATE,
-    DECORATED_NUMBER,
-    DURATION,
-    NUMBER,
-    ROW_NAME,
-    RULE,
-    VALUE,
-    is_value,
-    matches,
-    name_key,
-    with_plain_digits,
-)
+from rbfgrow.tabular.notation import COMMENT_MARK, is_value, name_key
 from rbfgrow.tabular.options import ReadOptions, check_size
 from rbfgrow.tabular.text_file import delimiter_fixes
 from rbfgrow.tabular.wording import counted, listed, printable, row_ranges, shown
@@ -41,7 +28,6 @@ _ROWS_ABOVE_A_BLOCK = 8
 # A word with the unit in brackets that follows it, and words with single spaces between them.
 _WORD = re.compile(r"[^\s(\[]\S*(?: ?(?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]))?|\S+")
 _PHRASE = re.compile(r"\S+(?: \S+)*")
-_NAME_OF_LABELS = re.compile(f"(?i)name|label|t|time.*|date.*|step|iter.*|{COUNTER_NAME.pattern}")
 _NAME_OF_CLOCK = re.compile("(?i)^t$|time|clock|hour|hh|utc|gmt|zeit|heure|hora")
 
 
@@ -177,14 +163,15 @@ class Layout:
         long, short = grid.reaches_past(self.width), grid.lengths < shape.n_needed
         valueless = rows if shape.value_columns else rows[:0]
         for j in shape.value_columns:
-            cells = with_plain_digits(grid.column(j, valueless))
-            valueless = valueless[~matches(cells, f"{VALUE}|{DECORATED_NUMBER}")]
+            cells = notation.with_plain_digits(grid.column(j, valueless))
+            valueless = valueless[
+                ~notation.matches(cells, f"{notation.VALUE}|{notation.DECORATED_NUMBER}")
+            ]
+        names = self.header and self.header.cells
         skipped, text, damaged, ending_early = [], [], [], []
         for i in sorted({*rows[:1].tolist(), *rows[(long | short)[rows]].tolist(), *valueless}):
             row = grid.row(i)
-            if _is_rule(row, is_first=i == start) or (
-                self.header and row.cells == self.header.cells
-            ):
+            if _is_rule(row, is_first=i == start) or row.cells == names:
                 skipped.append(i)
             elif self._is_text(row, is_whole=not long[i], is_first=i == start):
                 text.append(i)
@@ -243,7 +230,9 @@ class Layout:
         grid, shape = self.grid, self.shape
         row = grid.row(bad[0])
         pairs = zip(grid.row(start).cells, row.cells, strict=False)
-        marked = [b for a, b in pairs if is_value(a) and re.fullmatch(f"{NUMBER}[#*!?†]+", b)]
+        marked = [
+            b for a, b in pairs if is_value(a) and re.fullmatch(f"{notation.NUMBER}[#*!?†]+", b)
+        ]
         if marked:  # No row need be lost for this.
             return InputError(
                 f"row {row.number} has a mark on a number ({shown(marked[0])}), and does not fit "
@@ -277,8 +266,7 @@ class Layout:
                 lines.append("    ...")
             row, previous = grid.row(i), i
             lines.append(f"{row.number:>7}  {printable(row.text.expandtabs()[:110].rstrip(' |'))}")
-        line = io.StringIO()
-        csv.writer(line, lineterminator="").writerow(names)
+        csv.writer(line := io.StringIO(), lineterminator="").writerow(names)
         block = Fix(
             "rows",
             f"{grid.numbers[first]}-{grid.numbers[last]}",
@@ -301,13 +289,12 @@ class Layout:
         blocks: list[tuple[int, int, list[str]]] = []
         for k in np.lexsort([starts - stops, -np.add.reduceat(n_values, starts)])[:_BLOCKS_TRIED]:
             run = np.arange(starts[k], stops[k])
-            if not n_values[run[0]]:
-                if blocks:
-                    break
-                run = run[1:] if len(run) > 1 else run  # In a table of words, the first is names.
+            if not n_values.any() and len(run) > 1:  # In a table of words, the first row is names.
+                run = run[1:]
             run = run[n_words[run] <= np.median(n_words[run])]
-            blocks.append((int(run[0]), int(run[-1]), self._names_above(run)))
-        return max(blocks, key=lambda b: b[1] > b[0] and self._n_expected(b[2]) > 0)
+            if not blocks or (n_values[run[0]] and len(run) > 1):
+                blocks.append((int(run[0]), int(run[-1]), self._names_above(run)))
+        return max(blocks, key=lambda block: self._n_expected(block[2]) > 0)
 
     def _names_above(self, run: np.ndarray) -> list[str]:
         """The likeliest names of a block. The user checks them, so any way to split will do."""
@@ -333,7 +320,9 @@ class Layout:
 def _is_rule(row: Row, *, is_first: bool = False) -> bool:
     """Whether the row is a line of dashes. Right below the names, a single dash will do."""
     text = "".join(row.cells)
-    return bool(RULE.fullmatch(text) or (is_first and row.cells[1:] and not text.strip("-=:")))
+    return bool(
+        notation.RULE.fullmatch(text) or (is_first and row.cells[1:] and not text.strip("-=:"))
+    )
 
 
 def _is_remark(row: Row) -> bool:
@@ -358,7 +347,7 @@ def _as_names(row: Row, above: Row | None, shape: Shape, delimiter: str | None) 
     is_padded = delimiter == " " and "  " in row.text.strip()
     is_one_short = len(cells) < shape.width and row.n_filled == row.extent == shape.extent - 1
     if is_one_short and not is_padded and _stands_over_row_names(row, shape):
-        return row._replace(cells=[ROW_NAME, *cells])
+        return row._replace(cells=[notation.ROW_NAME, *cells])
     return row
 
 
@@ -401,32 +390,21 @@ def _misses_a_column(names: list[str], shape: Shape) -> bool:
     """
     cells = shape.body[0].cells
     return not all(names[1:]) or any(
-        re.fullmatch(DATE, day)
-        and re.fullmatch(DURATION, clock)
+        re.fullmatch(notation.DATE, day)
+        and re.fullmatch(notation.DURATION, clock)
         and not _NAME_OF_CLOCK.search(name)
         for day, clock, name in zip(cells, cells[1:], names[1:], strict=False)
     )
 
 
 def _stands_over_row_names(header: Row, shape: Shape) -> bool:
-    """Whether a header that is one name short lacks only that of the row names, as R's does."""
+    """Whether the rows start with names as R writes them: quoted, words, or counting from 1."""
     below = (row for row in shape.head if row.number > header.number and shape.n_values(row))
     rows = [row for row in below if len(row.cells) == shape.width] or shape.body
     firsts = [row.cells[0] for row in rows]
     # One bare name over two cells is more likely a decimal comma.
     if len(set(firsts)) < len(firsts) or (len(header.cells) == 1 and '"' not in header.text):
         return False
-    is_quoted = all(row.text.startswith('"') for row in rows) and any(
-        row.text.count('"') < 2 * shape.width for row in rows
-    )
-    if is_quoted and all(re.fullmatch(r"[0-9]+(\.[0-9]+)?", first) for first in firsts):
-        return True
-    if _NAME_OF_LABELS.fullmatch(header.cells[0]):
-        return False
-    if all(re.fullmatch("[0-9]{1,9}", first) for first in firsts):
-        # Row numbers count in ones, or have gaps where rows were selected. A sweep has even steps.
-        numbers = np.sort(np.array(firsts, int))
-        steps = set(np.diff(numbers).tolist())
-        is_sweep = len(steps) == 1 and (steps != {1} or numbers[0] > 1)
-        return not is_sweep and bool(numbers[-1] <= 10 * len(rows))
-    return is_quoted or not any(map(is_value, firsts))
+    is_quoted = all(r.text.startswith('"') and r.text.count('"') < 2 * shape.width for r in rows)
+    counts = firsts == [str(k + 1) for k in range(len(rows))]
+    return is_quoted or counts or not any(map(is_value, firsts))

@@ -167,7 +167,7 @@ def _parsed_like(column: Column, parser: Parser, j: int) -> Values:
         return parser.durations(j, plain_numbers=False)  # 12.30 is no number of days here.
     if column.kind == "number":
         is_low = (values.codes < column.low) & (1000 * values.codes >= column.low)
-        parser.number_reader.refuse_thousands(j, is_low & (1000 * codes <= 2 * size))
+        parser.refuse_thousands(j, is_low & (1000 * codes <= 2 * size))
     return values
 
 

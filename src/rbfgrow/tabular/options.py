@@ -14,6 +14,7 @@ MAX_CELLS = 50_000_000
 MAX_COLUMNS = 2_000
 MAX_CATEGORIES = 100
 MAX_FEATURES = 2_000
+MAX_VALUES = 200_000_000
 MIN_ROWS = 10
 
 DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " "}
@@ -140,6 +141,13 @@ class TableOptions(ReadOptions):
                 f" takes auto, none, or a low and a higher end such as 0,100 or 0, not {text!r}.",
             )
         return params | {"bounds": (low, high)}
+
+
+def check_bytes(size: int, verb: str = "unpacks to") -> None:
+    """Refuse a file past the limit."""
+    if size > MAX_FILE_BYTES:
+        limit = f"{MAX_FILE_BYTES // 10**6} MB"
+        raise InputError(f"it {verb} more than the limit of {limit}. Save fewer rows or columns.")
 
 
 def check_size(n_rows: int, n_columns: int) -> None:

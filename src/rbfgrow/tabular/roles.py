@@ -9,25 +9,12 @@ from functools import partial
 import numpy as np
 
 from rbfgrow.errors import Fix, InputError, Message, Option
+from rbfgrow.tabular import options as limits
 from rbfgrow.tabular import screening
 from rbfgrow.tabular.cleaning import find_markers, is_customary
 from rbfgrow.tabular.encoding import Values
-from rbfgrow.tabular.notation import (
-    DOUBTFUL_LABELS,
-    EMPTY_LABEL,
-    ROW_NAME,
-    is_value,
-    matches,
-)
-from rbfgrow.tabular.options import (
-    MAX_CATEGORIES,
-    MAX_CELLS,
-    MAX_FEATURES,
-    MIN_ROWS,
-    NothingLeftError,
-    TableOptions,
-    as_texts,
-)
+from rbfgrow.tabular.notation import DOUBTFUL_LABELS, EMPTY_LABEL, is_value, matches
+from rbfgrow.tabular.options import MAX_CATEGORIES, MIN_ROWS, NothingLeftError, TableOptions
 from rbfgrow.tabular.screening import FEW_VALUES, is_constant, is_identifier_text
 from rbfgrow.tabular.table import ROLES, Table
 from rbfgrow.tabular.text_table import TextTable
@@ -103,7 +90,9 @@ def _positions(text: TextTable, options: TableOptions) -> dict[str, list[int]]:
         raise InputError("Name the column to predict with ", Option("target"), ".")
     at = {
         key: list(
-            dict.fromkeys(text.position(name, key) for name in as_texts(getattr(options, key)))
+            dict.fromkeys(
+                text.position(name, key) for name in limits.as_texts(getattr(options, key))
+            )
         )
         for key in ("target", "inputs", "drop", "categorical", *ROLES)
     }
@@ -329,15 +318,10 @@ def _screened(
     table, kept, reasons = parser.table, {}, []
     for j, values in inputs.items():
         is_asked = j in at["inputs"] or (j in at["categorical"] and not is_constant(values))
-        # pandas writes its row labels under no name.
-        is_index = table.naming.startswith("the names in") and values.name == "column1"
-        if (
-            is_index
-            and len(np.unique(values.codes)) == table.n_rows
-            and not (values.codes % 1).any()
-        ):
-            values = replace(values, name=ROW_NAME) if values.kind == "number" else values
         others = [other for k, other in inputs.items() if k != j]
+        # pandas writes its row labels under no name.
+        if table.naming.startswith("the names in") and values.name == "column1":
+            values = replace(values, name="Unnamed: 0")
         reason = screening.reason_to_leave_out(values, others, target)
         if reason and not (is_asked and len(values.filled)):
             reasons.append(f"Left out {shown(table.names[j])}: {reason}.")
@@ -364,12 +348,11 @@ def _screened(
                 f"{MAX_CATEGORIES}.",
                 Fix("drop", values.name, "Merge rare ones, or"),
             )
-        notes += screening.notes_on_spelling(values)
     n_features = sum(len(v.categories) if len(v.categories) > 2 else 1 for v in kept.values())
-    if n_features > MAX_FEATURES or n_features * table.n_rows > 4 * MAX_CELLS:
+    if n_features > limits.MAX_FEATURES or n_features * table.n_rows > limits.MAX_VALUES:
         raise table.error(
             f"with one input for each category it makes {n_features:,} inputs. The limits are "
-            f"{MAX_FEATURES:,} inputs and {4 * MAX_CELLS:,} values. Leave out columns with ",
+            f"{limits.MAX_FEATURES:,} inputs and {limits.MAX_VALUES:,} values. Use ",
             *(Option("drop"), "."),
         )
     return tuple(kept.values())

@@ -4,7 +4,6 @@ A name alone never costs an input. The values must look the part too.
 """
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,11 +11,8 @@ from scipy.special import fdtrc
 
 from rbfgrow.tabular.encoding import Values
 from rbfgrow.tabular.notation import COUNTER_NAME, ROW_NAME
-from rbfgrow.tabular.wording import listed, shown
 
 FEW_VALUES = 10
-# What sets "cast iron" apart from "cast-iron" and "cast iron.", but not "A" from "A-".
-_MINOR_PUNCTUATION = re.compile(r"[.,;:]+$|[ _-](?=\w)")
 
 # These match a name's words, as `_words` gives them.
 _BATCHES = "batch|lot|run|specimen|subject|patient|participant|session|wafer|campaign|serial"
@@ -42,20 +38,14 @@ _MOST_ROWS, _MOST_OTHERS, _FALSE_ALARM = 5_000, 50, 0.01
 def is_constant(values: Values) -> bool:
     """Whether the column has one value, but for rounding errors such as that of 0.1 + 0.2."""
     codes = np.unique(values.filled)
-    if len(codes) < 2 or (codes % 1 == 0).all():
+    if len(codes) < 2 or values.kind != "number" or (codes % 1 == 0).all():
         return len(codes) < 2
-    size, span = np.abs(codes).max(), np.ptp(codes)
-    tolerance = 16 * np.spacing(1.0)
-    if values.kind == "number":
-        # A steady reading in fine steps has many values, or few digits. Rounding errors recur.
-        has_long_digits = any(float(f"{code:.13g}") != code for code in codes[:20])
-        if len(codes) <= 3:
-            tolerance = 2 * float(np.finfo(np.float32).eps)
-        elif has_long_digits and 2 * len(codes) <= len(values.codes):
-            tolerance = 1e-9
+    size = np.abs(codes).max()
+    # A steady reading in fine steps has many values. Single precision leaves two or three.
+    tolerance = 2 * float(np.finfo(np.float32).eps) if len(codes) <= 3 else 1e-12
     # Subtracting nearly equal numbers near 1 leaves small multiples of a power of two.
     is_zero = size < 1e-14 and (np.ldexp(codes, 60) % 1 == 0).all()
-    return bool(span <= tolerance * size or is_zero)
+    return bool(np.ptp(codes) <= tolerance * size or is_zero)
 
 
 def is_identifier_text(values: Values) -> bool:
@@ -148,16 +138,6 @@ def is_sorted(values: Values) -> bool:
     if values.kind == "category":
         return bool(np.count_nonzero(steps) + 1 == _n_distinct(values))
     return bool((steps >= 0).all() or (steps <= 0).all())
-
-
-def notes_on_spelling(values: Values) -> list[str]:
-    """A note on categories that may be slips of typing."""
-    key_of = {text: _MINOR_PUNCTUATION.sub("", text.casefold()) for text in values.categories}
-    counts = Counter(key_of.values())
-    if not (alike := [text for text, key in key_of.items() if key and counts[key] > 1]):
-        return []
-    name, texts = shown(values.name), listed(alike, 4)
-    return [f"In {name}, {texts} differ only in case or punctuation, and are kept apart."]
 
 
 def _explains(values: Values, others: Sequence[Values], target: Values) -> bool:

@@ -15,7 +15,7 @@ import pyarrow as pa
 from rbfgrow.errors import Fix, InputError, Option
 from rbfgrow.tabular.grid import Grid
 from rbfgrow.tabular.notation import NUMBER, UNCALCULATED, plain_digits, trimmed
-from rbfgrow.tabular.options import MAX_FILE_BYTES, ReadOptions, check_size
+from rbfgrow.tabular.options import ReadOptions, check_bytes, check_size
 from rbfgrow.tabular.wording import listed, shown
 
 _NUMBER = re.compile(NUMBER)
@@ -63,11 +63,7 @@ def _workbook_cells(path: Path, options: ReadOptions) -> dict[tuple[int, int], o
     import openpyxl
 
     with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
-            raise InputError(
-                f"it unpacks to more than the limit of {MAX_FILE_BYTES // 10**6} MB. "
-                "Save the sheet as CSV."
-            )
+        check_bytes(sum(member.file_size for member in archive.infolist()))
         parts = (archive.read(name) for name in archive.namelist() if name == "xl/workbook.xml")
         asks_to_calculate = b'fullCalcOnLoad="1"' in b"".join(parts)
     skipped, cells, formulas = options.skipped_rows(), {}, []

@@ -16,15 +16,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rbfgrow.errors import Fix, InputError, Option
+from rbfgrow.tabular import options as limits
 from rbfgrow.tabular.grid import HEAD_ROWS, Grid, densest_rows
 from rbfgrow.tabular.notation import NUMBER, contains, matches
-from rbfgrow.tabular.options import (
-    DELIMITER_NAMES,
-    MAX_COLUMNS,
-    MAX_FILE_BYTES,
-    ReadOptions,
-    check_size,
-)
+from rbfgrow.tabular.options import DELIMITER_NAMES, ReadOptions, check_bytes, check_size
 from rbfgrow.tabular.wording import listed
 
 MARKS = ",;\t| "
@@ -46,12 +41,8 @@ def read_lines(path: Path, options: ReadOptions) -> list[str]:
     try:
         opened = UNPACKERS.get(suffix, open)
         with opened(path, "rt", encoding=options.encoding, errors="surrogateescape") as file:
-            text = file.read(MAX_FILE_BYTES + 1)
-        if len(text) > MAX_FILE_BYTES:
-            raise InputError(
-                f"it unpacks to more than the limit of {MAX_FILE_BYTES // 10**6} MB. "
-                "Save fewer rows or columns."
-            )
+            text = file.read(limits.MAX_FILE_BYTES + 1)
+        check_bytes(len(text))
         check_size(text.count("\n"), 1)
         lines = text.removeprefix("\ufeff").split("\n")
         for span in options.skipped_rows():
@@ -150,9 +141,9 @@ def _detect_delimiter(all_lines: list[str]) -> str:
     lines = lines[:HEAD_ROWS] + lines[middle : middle + _SAMPLE_LINES]
     lines = [line for line in lines if not line.startswith(("# ", "% ", "@"))] or lines
     longest = max(map(len, lines), default=1)
-    if longest > 100 * MAX_COLUMNS:
+    if longest > 100 * limits.MAX_COLUMNS:
         raise InputError(
-            f"it has a line of {longest:,} characters; the limit is {MAX_COLUMNS:,} columns."
+            f"it has a line of {longest:,} characters; the limit is {limits.MAX_COLUMNS:,} columns."
         )
     lines = _table_lines(lines)[:_SAMPLE_LINES]
     sample = "\n".join(lines[-max(3, _SAMPLE_CHARACTERS // longest) :])
@@ -172,12 +163,8 @@ def _detect_delimiter(all_lines: list[str]) -> str:
         re.sub(r"['~\\]", "", sample), delimiters=frequent, method="consistency"
     )
     if dialect is None or not dialect.delimiter:
-        raise InputError(
-            f"its cells could be separated by any of {listed(frequent)}. Name one with ",
-            Option("delimiter"),
-            ".",
-            *delimiter_fixes(frequent),
-        )
+        cause = f"its cells could be separated by any of {listed(frequent)}. Name one with "
+        raise InputError(cause, Option("delimiter"), ".", *delimiter_fixes(frequent))
     return str(dialect.delimiter)
 
 

@@ -15,20 +15,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from rbfgrow.errors import Fix, InputError, Message, Option
-from rbfgrow.tabular import sources
+from rbfgrow.tabular import notation, sources
 from rbfgrow.tabular.grid import Grid
 from rbfgrow.tabular.layout import Layout
-from rbfgrow.tabular.notation import (
-    COMMENT_MARK,
-    EMPTY_VALUE,
-    Mask,
-    as_mask,
-    matches,
-    name_key,
-    tidy,
-    with_plain_digits,
-)
-from rbfgrow.tabular.options import MAX_FILE_BYTES, NothingLeftError, ReadOptions, check_size
+from rbfgrow.tabular.notation import Mask, as_mask, matches, name_key, tidy
+from rbfgrow.tabular.options import NothingLeftError, ReadOptions, check_bytes, check_size
 from rbfgrow.tabular.text_file import MARKS, UNPACKERS, delimiter_fixes, read_lines, split_lines
 from rbfgrow.tabular.wording import counted, listed, shown, some_rows
 
@@ -101,7 +92,8 @@ class TextTable:
     def value_cells(self, j: int) -> tuple[pa.Array, Mask]:
         """A column of numbers or dates with plain digits, and which of its cells are filled."""
         if j not in self._value_cells:
-            self._value_cells[j] = with_plain_digits(self.columns[j]), self.filled(j, EMPTY_VALUE)
+            cells = notation.with_plain_digits(self.columns[j])
+            self._value_cells[j] = cells, self.filled(j, notation.EMPTY_VALUE)
         return self._value_cells[j]
 
     def refusal(self, j: int, bad: Mask, fault: str, advice: str) -> InputError:
@@ -145,7 +137,7 @@ class TextTable:
                     fault,
                     f" {self.describe_cell(j, packed)} is several numbers in one cell. Remove any "
                     "quotation marks or brackets around them.",
-                    *delimiter_fixes(MARKS if self.delimiter else ""),
+                    *delimiter_fixes(MARKS),
                 )
         if not self.naming:
             raise self.error(
@@ -154,20 +146,19 @@ class TextTable:
                 Fix("header", True, "If the first row is the header,"),
             )
         keys = {name_key(own): own for own in self.names}
-        parts, advice, fixes = tuple(name.split(",")), Message(), []
+        parts, advice = tuple(name.split(",")), Message()
         if len(parts) > 1 and all(name_key(part) in keys for part in parts):
-            advice = Message(" Repeat ", Option(key), " for each column, as in ")
-            advice = Message(advice, Option(key, parts), ".")
+            advice = Message(" Repeat ", Option(key), " for each, as in ", Option(key, parts), ".")
         elif close := difflib.get_close_matches(name_key(name), keys, n=1):
             advice = Message(f" Did you mean {shown(keys[close[0]])}?")
-        if len(self.names) == 1 and self.delimiter:
-            fixes = delimiter_fixes(re.findall(r'[^\w"]', self.names[0])[:20])
-        raise self.error(fault, advice, f" The columns are {listed(self.names, 30)}.", *fixes)
+        marks = re.findall(r'[^\w"]', self.names[0])[:20] if len(self.names) == 1 else []
+        columns = f" The columns are {listed(self.names, 30)}."
+        raise self.error(fault, advice, columns, *delimiter_fixes(marks))
 
 
 def _without_mark(name: str) -> str:
     """Without the mark of a comment, or the apostrophe that guards against a formula."""
-    return re.sub(f"^(?:{COMMENT_MARK} ?(?=.)|'(?=[-+=@]))", "", name_key(name))
+    return re.sub(f"^(?:{notation.COMMENT_MARK} ?(?=.)|'(?=[-+=@]))", "", name_key(name))
 
 
 def read_text_table(source: Any, options: ReadOptions, expected: Collection[str] = ()) -> TextTable:
@@ -206,11 +197,7 @@ def _check_file(path: Path, suffix: str, options: ReadOptions) -> None:
         raise InputError("it is compressed. Unpack it first.")
     if suffix in _UNSUPPORTED:
         raise InputError(f"{suffix} files are not read as tables. Use CSV, .xlsx or .parquet.")
-    if (size := path.stat().st_size) > MAX_FILE_BYTES:
-        raise InputError(
-            f"it has {size / 10**6:,.0f} MB, and the limit is {MAX_FILE_BYTES // 10**6} MB. "
-            "Save fewer rows or columns."
-        )
+    check_bytes(path.stat().st_size, "has")
     if options.sheet is not None and suffix not in WORKBOOKS:
         raise InputError("only .xlsx workbooks have sheets. Leave out ", Option("sheet"), ".")
 

@@ -22,6 +22,9 @@ _TICKS_A_DAY = {"s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
 # Squares of larger values overflow.
 _LARGEST = 1e150
 _FIRST_CELLS = 500
+# What sets "cast iron" apart from "cast-iron" and "cast iron.", but not "A" from "A-".
+_SLIPS = re.compile(r"(?<=[a-z]{3})(?:[.,;:]+$|[ _-](?=[a-z]{2}))")
+_FLOAT = re.compile(r"[-+]?[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]+)?")
 _OTHER = {".": ",", ",": "."}
 
 
@@ -30,7 +33,7 @@ class Parser:
 
     def __init__(self, table: TextTable) -> None:
         self.table = table
-        self.number_reader = NumberReader(table)
+        self.plain, self.marks = cache(self._plain), cache(self._marks)
 
     def kind(self, j: int) -> tuple[Kind, str]:
         """What most cells are, and their unit. Stray cells are left for the parsing to refuse."""
@@ -47,7 +50,7 @@ class Parser:
             fits = np.isfinite(dates.read_formatted(cells[:200], form))
             if fits.all() or (fits.mean() > 0.5 and not matches(cells, NUMBER).any()):
                 return ("date", "") if dates.has_date(form) else ("number", "days")
-        if self.number_reader.plain(j) is not None:
+        if self.plain(j) is not None:
             return "number", ""
         if len(pair := truth_pairs(cells.unique()[:20].to_pylist())) == 2 and ("0", "1") in pair:
             return "category", ""
@@ -73,8 +76,113 @@ class Parser:
         return self.durations(j) if unit else self.numbers(j)
 
     def numbers(self, j: int) -> Values:
-        """A column of numbers."""
-        return Values(self.table.names[j], "number", self.number_reader.read(j))
+        """A column of numbers, with whichever of point and comma is its decimal mark."""
+        cells, filled = self.table.value_cells(j)
+        codes = self.plain(j)
+        if codes is None:
+            self._refuse(j, filled & matches(cells, "[-+]?(?i:inf|infinity)"), "is not finite")
+            self._refuse(j, filled & ~matches(cells, NUMBER), "is not a number")
+        decimal = self._decimal_mark(j)
+        if codes is None or decimal == ",":
+            bad = filled & ~matches(cells, NUMBER_WITH[decimal])
+            if bad.any():
+                raise self.table.error(
+                    f"{self.table.describe_cell(j, bad)} is not a number with decimal {decimal!r}.",
+                    Fix("decimal", _OTHER[decimal], purpose="instead"),
+                )
+            codes = np.full(len(cells), np.nan)
+            codes[filled] = _with_point(cells.filter(filled), decimal).cast(pa.float64())
+        markers = [float(word) for word in self.table.options.missing if _FLOAT.fullmatch(word)]
+        codes = np.where(np.isin(codes, markers), np.nan, codes)
+        self._refuse(j, np.abs(codes) > _LARGEST, f"is beyond the limit of {_LARGEST:g}")
+        return Values(self.table.names[j], "number", codes)
+
+    @cached_property
+    def file_decimal(self) -> str:
+        """The decimal marks that the table's unambiguous columns use: none, one or both."""
+        written = [j for j, own in enumerate(self.table.types) if own == pa.string()]
+        return "".join(sorted({mark for j in written if len(mark := self.marks(j)) == 1}))
+
+    def _plain(self, j: int) -> Array | None:
+        """The fast path: the numbers, if all are written like 1234.5 or 1.2e3."""
+        cells, filled = self.table.value_cells(j)
+        cells = cells if filled.all() else cells.filter(filled)
+        codes = np.full(len(filled), np.nan)
+        try:
+            cells[:_FIRST_CELLS].cast(pa.float64())  # Arrow is slow to fail on many cells.
+            codes[filled] = numbers = np.asarray(cells.cast(pa.float64()))
+        except pa.ArrowInvalid:
+            return None
+        return codes if np.isfinite(numbers).all() else None
+
+    def _marks(self, j: int) -> str:
+        """The decimal marks that the column's unambiguous cells use, if all are numbers."""
+        cells, filled = self.table.value_cells(j)
+        first = cells[:_FIRST_CELLS].filter(filled[:_FIRST_CELLS])
+        if self.plain(j) is not None:
+            if not matches(first, NUMBER_WITH[","]).all():
+                return "."
+            return "." if contains(cells, ".").any() and self._valid_only_with(j, ".").any() else ""
+        if not (matches(first, NUMBER).all() and matches(cells, NUMBER)[filled].all()):
+            return ""
+        return "".join(mark for mark in ".," if self._valid_only_with(j, mark).any())
+
+    def _valid_only_with(self, j: int, mark: str) -> Mask:
+        cells, filled = self.table.value_cells(j)
+        return filled & ~matches(cells, NUMBER_WITH[_OTHER[mark]])
+
+    def _decimal_mark(self, j: int) -> str:
+        """The column's own evidence decides, then that of the other columns."""
+        table, own = self.table, self.marks(j)
+        if table.types[j] != pa.string() or (table.delimiter is None and own == "."):
+            return "."
+        if table.options.decimal or len(own) == 1:
+            return table.options.decimal or own
+        if own:
+            point, comma = (table.describe_cell(j, self._valid_only_with(j, mark)) for mark in own)
+            raise table.error(
+                f"{point} has a decimal point, but {comma} has a decimal comma. Write them alike."
+            )
+        cells, filled = table.value_cells(j)
+        commas = filled & (self.plain(j) is None and contains(cells, ","))
+        doubtful = commas | (filled & contains(cells, "."))
+        if not doubtful.any():
+            return "."
+        others = self.file_decimal
+        if others == "," and (commas.any() or table.delimiter not in (",", None)):
+            return ","
+        if others == "." and (table.delimiter is not None or not commas.any()):
+            return "."
+        if not others and not commas.any() and table.delimiter != ";":
+            # A program that writes 7.700 with decimals would write 656 as 656.000.
+            whole = cells.filter(filled & ~doubtful)
+            is_common = doubtful.sum() >= 5 or matches(cells.filter(doubtful), ".*0").any()
+            if not (len(whole) and (is_common or matches(whole, "-?[0-9]{3,}").any())):
+                return "."
+        raise self._ambiguity(j, doubtful)
+
+    def refuse_thousands(self, j: int, rows: Mask) -> None:
+        """Refuse these cells if nothing in the table shows that their point is a decimal mark."""
+        if not rows.any() or self.table.types[j] != pa.string() or self.table.options.decimal:
+            return
+        if (
+            doubtful := rows & contains(self.table.columns[j], ".")
+        ).any() and not self.file_decimal:
+            raise self._ambiguity(j, doubtful)
+
+    def _ambiguity(self, j: int, doubtful: Mask) -> InputError:
+        cell = self.table.value_cells(j)[0].filter(doubtful)[:1]
+        readings = {mark: float(_with_point(cell, mark)[0].as_py()) for mark in ".,"}
+        return self.table.error(
+            f"{self.table.describe_cell(j, doubtful)} could have a decimal mark or a thousands "
+            "separator.",
+            *(Fix("decimal", mark, purpose=f"to read {x:g}") for mark, x in readings.items()),
+        )
+
+    def _refuse(self, j: int, bad: Mask, fault: str) -> None:
+        if bad.any():
+            advice = "Rewrite them plainly, without units, brackets or other marks"
+            raise self.table.refusal(j, bad, fault, advice)
 
     def durations(self, j: int, *, plain_numbers: bool = True) -> Values:
         """A column of durations or times of day, in days. Plain numbers are days already."""
@@ -85,7 +193,7 @@ class Parser:
             days[filled] = dates.read_formatted(cells.filter(filled), form)
         if plain_numbers and np.isnan(days).all() and matches(cells, NUMBER)[filled].all():
             ticks = _TICKS_A_DAY[table.types[j].unit] if pa.types.is_duration(table.types[j]) else 1
-            return Values(table.names[j], "number", self.number_reader.read(j) / ticks, unit="days")
+            return Values(table.names[j], "number", self.numbers(j).codes / ticks, unit="days")
         rest = filled & np.isnan(days)
         days[rest] = dates.read_durations(cells.filter(rest))
         self._refuse_times(j, filled & np.isnan(days), "is not a time of day or a duration")
@@ -132,12 +240,12 @@ class Parser:
 
     def with_decimal_points(self, j: int) -> pa.Array:
         """The column's text, with decimal points if it is clearly numbers with decimal commas."""
-        cells, reader = self.table.columns[j], self.number_reader
-        has_comma = reader.plain(j) is None and contains(cells, ",").any()
-        if not has_comma and "," not in (self.table.options.decimal, reader.file_decimal):
+        cells = self.table.columns[j]
+        has_comma = self.plain(j) is None and contains(cells, ",").any()
+        if not has_comma and "," not in (self.table.options.decimal, self.file_decimal):
             return cells
         try:
-            codes = reader.read(j)
+            codes = self.numbers(j).codes
         except InputError:
             return cells
         return pa.array(codes, from_pandas=True).cast(pa.string()).fill_null("")
@@ -223,12 +331,12 @@ def codes_among(texts: Sequence[str], categories: Sequence[str]) -> NDArray[np.i
 
 def _loose_key(text: str) -> str:
     """Without what a spreadsheet changes: case, the zeros of 02 and 2.0, and the guard of '+ve."""
-    text = re.sub(r"^'(?=[-+=@])", "", text.casefold())
+    text = re.sub(r"^'(?=[-+=@])", "", _SLIPS.sub("", text.casefold()))
     return re.sub(r"^\+?(-?)0*([0-9]+)(?:[.,]0{1,2})?$", r"\1\2", text)
 
 
 def _merge_spellings(texts: list[str], counts: list[int]) -> list[str]:
-    """Read 3.0 as 3, and Steel, STEEL and steel as the commonest of them."""
+    """Read 3.0 as 3, and Steel, STEEL and "steel." as the commonest of them."""
     texts = [re.sub(r"^(-?\d+)[.,]0$", r"\1", notation.tidy(text)) for text in texts]
     rarest_first = reversed(Counter(dict(zip(texts, counts, strict=True))).most_common())
     spelling = {_word_key(text): text for text, _ in rarest_first}
@@ -239,144 +347,12 @@ def _word_key(text: str) -> str:
     """Case carries meaning in short codes and units: Aa is not AA, nor mPa MPa."""
     is_word = len(text) > 2 or text.lower() == "no"
     usual = text in (text.lower(), text.upper(), text.title(), text.capitalize())
-    return notation.name_key(text) if is_word and usual else text
+    return _SLIPS.sub("", notation.name_key(text)) if is_word and usual else text
 
 
 def _natural_order(text: str) -> tuple[float, str, str]:
     number = float(text) if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", text) else np.inf
     return number, text.casefold(), text
-
-
-class NumberReader:
-    """Reads a table's columns of numbers, which are given by position."""
-
-    def __init__(self, table: TextTable) -> None:
-        self.table = table
-        self.plain = cache(self._plain)
-        self.marks = cache(self._marks)
-
-    def read(self, j: int) -> Array:
-        """The column's numbers, with NaN for empty cells."""
-        cells, filled = self.table.value_cells(j)
-        codes = self.plain(j)
-        if codes is None:
-            self._refuse(j, filled & matches(cells, "[-+]?(?i:inf|infinity)"), "is not finite")
-            self._refuse(j, filled & ~matches(cells, NUMBER), "is not a number")
-        decimal = self._decimal_mark(j)
-        if codes is None or decimal == ",":
-            bad = filled & ~matches(cells, NUMBER_WITH[decimal])
-            if bad.any():
-                raise self.table.error(
-                    f"{self.table.describe_cell(j, bad)} is not a number with decimal {decimal!r}.",
-                    Fix("decimal", _OTHER[decimal], purpose="instead"),
-                )
-            codes = np.full(len(cells), np.nan)
-            codes[filled] = _with_point(cells.filter(filled), decimal).cast(pa.float64())
-        markers = [float(word) for word in self.table.options.missing if _is_float(word)]
-        codes = np.where(np.isin(codes, markers), np.nan, codes)
-        self._refuse(j, np.abs(codes) > _LARGEST, f"is beyond the limit of {_LARGEST:g}")
-        return codes
-
-    @cached_property
-    def file_decimal(self) -> str:
-        """The decimal marks that the table's unambiguous columns use: none, one or both."""
-        written = [j for j, own in enumerate(self.table.types) if own == pa.string()]
-        return "".join(sorted({mark for j in written if len(mark := self.marks(j)) == 1}))
-
-    def _plain(self, j: int) -> Array | None:
-        """The fast path: the numbers, if all are written like 1234.5 or 1.2e3."""
-        cells, filled = self.table.value_cells(j)
-        cells = cells if filled.all() else cells.filter(filled)
-        codes = np.full(len(filled), np.nan)
-        try:
-            cells[:_FIRST_CELLS].cast(pa.float64())  # Arrow is slow to fail on many cells.
-            codes[filled] = numbers = np.asarray(cells.cast(pa.float64()))
-        except pa.ArrowInvalid:
-            return None
-        return codes if np.isfinite(numbers).all() else None
-
-    def _marks(self, j: int) -> str:
-        """The decimal marks that the column's unambiguous cells use, if all are numbers."""
-        cells, filled = self.table.value_cells(j)
-        first = cells[:_FIRST_CELLS].filter(filled[:_FIRST_CELLS])
-        if self.plain(j) is not None:
-            if not matches(first, NUMBER_WITH[","]).all():
-                return "."
-            return "." if contains(cells, ".").any() and self._valid_only_with(j, ".").any() else ""
-        if not (matches(first, NUMBER).all() and matches(cells, NUMBER)[filled].all()):
-            return ""
-        return "".join(mark for mark in ".," if self._valid_only_with(j, mark).any())
-
-    def _valid_only_with(self, j: int, mark: str) -> Mask:
-        cells, filled = self.table.value_cells(j)
-        return filled & ~matches(cells, NUMBER_WITH[_OTHER[mark]])
-
-    def _decimal_mark(self, j: int) -> str:
-        """The column's own evidence decides, then that of the other columns."""
-        table, own = self.table, self.marks(j)
-        if table.types[j] != pa.string() or (table.delimiter is None and own == "."):
-            return "."
-        if table.options.decimal or len(own) == 1:
-            return table.options.decimal or own
-        if own:
-            point, comma = (table.describe_cell(j, self._valid_only_with(j, mark)) for mark in own)
-            raise table.error(
-                f"{point} has a decimal point, but {comma} has a decimal comma. Write them alike."
-            )
-        cells, filled = table.value_cells(j)
-        commas = filled & (self.plain(j) is None and contains(cells, ","))
-        doubtful = commas | (filled & contains(cells, "."))
-        if not doubtful.any():
-            return "."
-        others = self.file_decimal
-        if others == "," and (commas.any() or table.delimiter not in (",", None)):
-            return ","
-        if others == "." and (table.delimiter is not None or not commas.any()):
-            return "."
-        if not others and not commas.any() and table.delimiter != ";":
-            # A program that writes 7.700 with decimals would write 656 as 656.000.
-            whole = cells.filter(filled & ~doubtful)
-            is_common = doubtful.sum() >= 5 or matches(cells.filter(doubtful), ".*0").any()
-            if not (len(whole) and (is_common or matches(whole, "-?[0-9]{3,}").any())):
-                return "."
-        raise self._ambiguity(j, doubtful)
-
-    def refuse_thousands(self, j: int, rows: Mask) -> None:
-        """Refuse these cells if nothing in the table shows that their point is a decimal mark."""
-        table = self.table
-        if (
-            not rows.any()
-            or table.types[j] != pa.string()
-            or table.options.decimal
-            or self.marks(j)
-        ):
-            return
-        if (doubtful := rows & contains(table.columns[j], ".")).any() and not self.file_decimal:
-            raise self._ambiguity(j, doubtful)
-
-    def _ambiguity(self, j: int, doubtful: Mask) -> InputError:
-        cell = self.table.value_cells(j)[0].filter(doubtful)[:1]
-        return self.table.error(
-            f"{self.table.describe_cell(j, doubtful)} could have a decimal mark or a thousands "
-            "separator.",
-            *(
-                Fix(
-                    "decimal",
-                    mark,
-                    purpose=f"to read {float(_with_point(cell, mark)[0].as_py()):g}",
-                )
-                for mark in ".,"
-            ),
-        )
-
-    def _refuse(self, j: int, bad: Mask, fault: str) -> None:
-        if bad.any():
-            advice = "Rewrite them plainly, without units, brackets or other marks"
-            raise self.table.refusal(j, bad, fault, advice)
-
-
-def _is_float(word: str) -> bool:
-    return re.fullmatch(r"[-+]?[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]+)?", word) is not None
 
 
 def _with_point(cells: pa.Array, decimal: str) -> pa.Array:

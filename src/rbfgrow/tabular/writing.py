@@ -28,7 +28,7 @@ def csv_blocks(
     columns = []
     for j, own in enumerate(table.columns):
         cells = parser.with_decimal_points(j)
-        is_plain = parser.number_reader.plain(j) is not None and table.value_cells(j)[1].all()
+        is_plain = parser.plain(j) is not None and table.value_cells(j)[1].all()
         columns.append(cells if is_plain and cells is own else _as_fields(cells))
     for start in range(0, table.n_rows, _BLOCK_ROWS):
         rows = slice(start, start + _BLOCK_ROWS)
