@@ -53,6 +53,7 @@ LAYOUTS = {
     "legend with numbers": ["a,b,y", *ROWS, "", "Calibration", "gain,offset,drift", "1.01,0.2,0"],
     "statistics apart": ["a,b,y", *ROWS, "", "Min,4,0", "Max,6,35"],
     "one comment": ["a,b,y,Comment,Flag", ROWS[0] + ",start", *ROWS[1:]],
+    "only a comment": ["a,b,y,Comment", *ROWS[:9], ",,,not run", *ROWS[9:]],
     "most comments": ["a,b,y,Comment", *ROWS[:2], *(row + ",ok" for row in ROWS[2:])],
     "percent comments": ["% Model,plate", "% Nodes,24", "% a,b,y", *ROWS],
     "hash and gaps": spaced(["# solver 2.1", "#        a           b           y"]),

@@ -144,6 +144,7 @@ LOTS = [f"L{k // 10}" for k in K]
         ({"made": DAYS, "batch": K % 4}, None, "made", ["a", "made", "batch"]),
         ({"group": ["control", "low", "high"] * 40}, None, None, ["a", "group"]),
         ({"sqft_lot": K * 7 % 30 * 500}, None, None, ["a", "sqft_lot"]),
+        ({"run": (K * 7 % 30) ** 3 // 3000}, None, None, ["a", "run"]),
         ({"cure time": K * 7 % 30}, None, None, ["a", "cure time"]),
     ],
 )

@@ -205,7 +205,7 @@ class Layout:
         # A row that starts with a value, such as its time, is data with failed readings.
         if is_first and shape.value_columns[1:] and not is_value(row.cells[0]):
             return len(words) > n_values
-        is_lone = row.n_filled == 1 < shape.n_used and (bool(words) or " " in "".join(row.cells))
+        is_lone = row.n_filled == 1 < shape.n_used and (bool(words) or " " in row.cells[0])
         return not n_values and (len(set(words)) > 1 or is_lone)
 
     def _start_of_legend(self, rows: np.ndarray, text: list[int], valueless: np.ndarray) -> int:

@@ -109,7 +109,10 @@ def looks_like_batch(values: Values) -> bool:
     are_together = np.count_nonzero(np.diff(codes)) + 1 == count
     are_serial = np.ptp(codes) < 2 * count
     if _BATCH.fullmatch(name):
-        return bool(is_text or are_together or are_serial or name not in ("lot", "run"))
+        # A count of runs or the size of a lot has some values far more often than others.
+        are_even = np.unique(codes, return_counts=True)[1].max() <= 3 * len(codes) / count
+        is_quantity = name in ("lot", "run") and not (are_serial and are_even)
+        return bool(is_text or are_together or not is_quantity)
     if count < _LEAST_UNNAMED_BATCHES:
         return False
     if _PERHAPS_BATCH.fullmatch(name):

@@ -160,7 +160,7 @@ def _detect_delimiter(all_lines: list[str]) -> str:
 
     # Quotes and escapes are fixed by the CSV standard, so only the delimiter is left to detect.
     dialect = clevercsv.Detector().detect(
-        re.sub(r"['~\\]", "", sample), delimiters=frequent, method="consistency"
+        re.sub(r"['~\\\0]", "", sample), delimiters=frequent, method="consistency"
     )
     if dialect is None or not dialect.delimiter:
         cause = f"its cells could be separated by any of {listed(frequent)}. Name one with "
