@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 
@@ -59,6 +60,7 @@ def test_an_effect_is_averaged_over_a_category_and_each_target_has_its_own_ranks
 
 def evaluated(text, frame):
     names = {"exp": np.exp, "asinh": np.arcsinh, "tanh": np.tanh, "prediction": {}, "column": frame}
+    names |= {"max": np.maximum, "min": np.minimum}
     names |= {name: frame[name].to_numpy() for name in frame}
     exec("\n".join(re.findall(r"(?m)^  (\S+ = .*)", text)).replace("^", "**"), names)
     return np.column_stack(list(names["prediction"].values()))
@@ -70,6 +72,28 @@ def test_the_formula_of_a_table_model_gives_its_predictions(name):
     days = (pd.to_datetime(frame.poured) - pd.Timestamp(0)).dt.days
     values = evaluated(run("show", path, "--formula").stdout, frame.assign(poured=days))
     assert_allclose(values.squeeze(), rbfgrow.load(path).predict(frame), rtol=1e-7)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_link_bounds_and_gaps_are_stated_and_are_in_the_formula(tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(1000).uniform(size=(80, 2)), columns=["a", "b"])
+    frame["y"] = np.minimum(np.exp(5 * frame.a + frame.b), 100)
+    frame.loc[::8, "b"] = np.nan
+    frame.to_csv(table := tmp_path / "t.csv", index=False)
+    flags = ("fit", table, "-t", "y", "--units", 1, "--folds", 2, "-o", path := tmp_path / "m.nc")
+    column = json.loads(run(*flags, "--link", "identity", "--bounds", "none", "--json").stdout)[
+        "columns"
+    ]["y"]
+    assert (column["link"], column["bounds"]) == ("identity", [None, None])
+    summary = run(*flags, "--link", "log", "--bounds", "0.5,100").stdout
+    text, model = run("show", path, "--formula").stdout, rbfgrow.load(path)
+    for output in (summary, text):
+        assert "'y' has the log link, and bounds: it is at least 0.5 and at most 100." in output
+    assert model.predict_interval(frame).max() == 100
+    rows = frame.assign(empty=frame.b.isna(), b=frame.b.fillna(frame.b.median()))
+    assert_allclose(
+        evaluated(text.replace("b == ''", "1.0 * empty"), rows)[:, 0], model.predict(frame)
+    )
 
 
 @pytest.mark.parametrize("name", ["CompactRBF", "ELM", "SigmoidNetwork"])

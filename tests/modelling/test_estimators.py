@@ -3,11 +3,13 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from support.cli import castings
 from support.exports import run_python
@@ -15,6 +17,11 @@ from support.exports import run_python
 import rbfgrow
 from rbfgrow import TableClassifier, TableRegressor, fit_table
 from rbfgrow.modelling import fitting
+from rbfgrow.modelling.catalogue import FitOptions, choose_recipe
+from rbfgrow.recipes.fitting import Fitter
+from rbfgrow.recipes.table_rows import samples_of
+from rbfgrow.tabular.reading import prepare_table
+from rbfgrow.tabular.table import Table
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 FRAME = castings(120).drop(columns="poured").astype({"alloy": "category"})
@@ -95,6 +102,54 @@ def test_weights_and_groups_may_be_arguments_and_the_target_is_never_an_input():
     named = fit_table(frame, "strength", weight="w", group="g", algorithm="Linear", folds=3)
     assert given.held_out == named.held_out
     assert list(given.feature_names_in_) == list(X)
+
+
+def test_a_row_may_lack_some_targets_and_each_is_scored_on_its_own_rows():
+    rng = np.random.default_rng(1000)
+    frame = pd.DataFrame({"drive": rng.uniform(0, 10, 80), "gap": rng.uniform(size=80)})
+    frame["output"] = np.maximum(frame.drive - 5, 0) * (1 + frame.gap) + rng.normal(0, 0.05, 80)
+    frame["colour"] = (2 + frame.gap + rng.normal(0, 0.05, 80)).where(frame.drive > 5)
+    targets, test = ["output", "colour"], frame[60:]
+    model = fit_table(frame[:60], targets, test=test, max_units=4)
+    assert_allclose(model.predict({"drive": [1, 3], "gap": [0.5, 0.5]})[:, 0], 0, atol=0.3)
+    errors = ((test[targets] - model.predict(test)) ** 2).mean() ** 0.5
+    assert [model.held_out[name]["rmse"] for name in targets] == pytest.approx(list(errors))
+    with pytest.raises(rbfgrow.InputError, match="one target at a time"):
+        fit_table(frame, targets, algorithm="ELM")
+
+    frame["output"], frame["colour"] = frame.drive[::2], frame.gap[1::2]
+    alternate = TableRegressor(target=targets, units=1).fit(frame)
+    assert_allclose(alternate.predict(frame), frame[["drive", "gap"]], atol=0.05)
+    assert alternate.score(frame) > 0.99
+
+
+@pytest.mark.parametrize(
+    ("bounds", "expected"), [((None, 200), (-np.inf, 200)), ("-9,", (-9, np.inf)), (None, None)]
+)
+def test_bounds_reach_the_learner_from_a_keyword_and_from_a_studys_key(bounds, expected, tmp_path):
+    assert TableRegressor(units=1, bounds=bounds).fit(X[:30], Y[:30]).estimator.bounds_ == expected
+    FRAME[:30].to_csv(tmp_path / "t.csv", index=False)
+    entry = {"table": tmp_path / "t.csv", "target": "strength", "bounds": bounds or "none"}
+    prepare_table(entry, tmp_path / "t.npz")
+    table, recipe = (
+        Table.load(tmp_path / "t.npz"),
+        choose_recipe(FitOptions(units=1), "regression")[1],
+    )
+    train = samples_of(table, table.encoding(), np.arange(30))
+    ((_, fitted),) = Fitter(recipe, 0).fits({"n_units": 1}, train)
+    assert fitted.estimator.bounds_ == expected
+
+
+def test_weights_by_label_columns_as_an_index_and_teachers_do_not_stop_a_save(tmp_path):
+    y = np.where(X.carbon.fillna(0) + np.sin(np.arange(120)) > 0.7, "rare", "usual")
+    options = {"inputs": X.columns[2:], "units": 1, "param": {"extra_teachers": [GaussianNB()]}}
+    plain, weighted = (
+        TableClassifier(class_weight=weights, **options).fit(X, y)
+        for weights in (None, {"rare": 9})
+    )
+    rbfgrow.save(weighted, tmp_path / "m.nc")
+    rare = rbfgrow.load(tmp_path / "m.nc").predict(X) == "rare"
+    assert rare.mean() > np.mean(plain.predict(X) == "rare") + 0.1
 
 
 def not_for_tables(estimator):

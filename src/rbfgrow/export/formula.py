@@ -1,5 +1,6 @@
 """A model's prediction as equations that a person can read, in the table's own names and units."""
 
+import math
 import re
 
 from rbfgrow.export.description import quoted
@@ -13,12 +14,20 @@ _STEPS = {
     "reciprocal": "1 / {}",
     **{name: f"{name}({{}})" for name in ("exp", "sqrt", "tanh", "asinh")},
 }
-_SYMBOLS = {"compressed": "a", "warped": "u", "directions": "d", "units": "h", "outputs": "f"}
+_SYMBOLS = {
+    "compressed": "a",
+    "warped": "u",
+    "directions": "d",
+    "units": "h",
+    "outputs": "f",
+    "means": "m",
+}
 
 
 def formula(program: Program) -> list[str]:
     """Lines of `symbol = expression`. Each uses only the table's columns and earlier lines."""
-    encoding, y = program.encoding, program.results["y"]
+    # The layers of the bounds are hard to read, so they are written as max and min.
+    encoding, y = program.encoding, next(k for k in program.layers if k.name in ("free_y", "y"))
     lines, symbols = [], []
     for j, rule in enumerate(program.features, start=1):
         column = encoding.inputs[rule.column]
@@ -35,10 +44,13 @@ def formula(program: Program) -> list[str]:
     for layer in program.layers[: program.layers.index(y) + 1]:
         for unit in range(len(layer.biases)):
             symbol = f"{_SYMBOLS.get(layer.name, f'{layer.name}_')}{unit + 1}"
+            value = _expression(layer, unit, symbols)
             if layer is y:
+                for function, end in zip(("max", "min"), program.bounds[:, unit], strict=True):
+                    value = f"{function}({value}, {_number(end)})" if math.isfinite(end) else value
                 name = quoted((encoding.classes or encoding.targets)[unit])
                 symbol = f"{'score' if encoding.classes else 'prediction'}[{name}]"
-            lines.append(f"{symbol} = {_expression(layer, unit, symbols)}")
+            lines.append(f"{symbol} = {value}")
             symbols.append(symbol)
     return lines
 
@@ -49,8 +61,6 @@ def _expression(layer: Layer, unit: int, symbols: list[str]) -> str:
         term = f"{_number(weight)} * " * (weight != 1) + _shifted(symbols[source], center)
         terms.append(f"({term})^2" if layer.combination == "squares" else term)
     total = " + ".join(terms).replace("+ -", "- ") or "0"
-    if layer.combination == "minimum":
-        total = f"min({', '.join(terms)})"
     needs_brackets = layer.steps[:1] == ("negate",)
     return layer.expression(f"({total})" if needs_brackets else total, _STEPS)
 
@@ -58,7 +68,7 @@ def _expression(layer: Layer, unit: int, symbols: list[str]) -> str:
 def _named(column: str) -> str:
     """A name that could be taken for a symbol or a function is quoted."""
     is_plain = re.fullmatch(
-        r"(?![xaudhf]\d+$|exp$|min$|sqrt$|tanh$|asinh$|layer\d)[A-Za-z]\w*", column
+        r"(?![xaudhfm]\d+$|exp$|min$|max$|sqrt$|tanh$|asinh$|layer\d)[A-Za-z]\w*", column
     )
     return column if is_plain else f"column[{quoted(column)}]"
 

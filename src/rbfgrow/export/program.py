@@ -19,12 +19,16 @@ RESULTS = ("y", "lower", "upper", "probabilities")
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    """The layers named in `RESULTS` are the answers. `level` is that of the interval, if any."""
+    """The layers named in `RESULTS` are the answers. `level` is that of the interval, if any.
+
+    The layers keep the answers within `bounds` (2, n_values).
+    """
 
     encoding: Encoding
     features: list[Feature]
     layers: list[Layer]
     level: float | None
+    bounds: Array
 
     @property
     def results(self) -> dict[str, Layer]:
@@ -63,7 +67,7 @@ def program_of(model: TableModel, level: float | None = None) -> Program:
             weights = np.column_stack(np.broadcast_arrays(1.0, factor, reach))
             _add_bounded(stack, name, sources, weights[:, : sources.shape[1]], 0.0, stage)
 
-    program = Program(encoding, rules, stack.layers, level)
+    program = Program(encoding, rules, stack.layers, level, stage.bounds)
     if not np.isfinite(largest_constant(program)):
         raise InputError("The model has parameters that are NaN or infinite. Fit it again.")
     return program

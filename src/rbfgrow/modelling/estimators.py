@@ -44,6 +44,11 @@ class _TableEstimator(TableModel):
     seed: int = 0
     n_jobs: int | None = None
 
+    @property
+    def unsaved_parameters(self) -> tuple[str, ...]:
+        """A model file holds no teachers."""
+        return ("param",) if "extra_teachers" in (self.param or ()) else ()
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters. The attribute `split` becomes a description, and this stays as given."""
         return super().get_params(deep) | {"split": vars(self)["split"]}

@@ -11,7 +11,7 @@ from rbfgrow.tabular.encoding import Encoding
 
 _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 2_000, 20, 20_000_000
 _ROWS_AVERAGED, _POINTS_OF_A_CURVE = 200, 50
-# With this many empty cells in training, those rows show what an empty cell costs.
+# With this many empty cells in training, those rows show what the intervals lack.
 _ENOUGH_GAPS = 10
 # What a gap adds to the 90% interval covers this share of the changes that it hides.
 _COVERED = 0.95
@@ -71,8 +71,10 @@ def gap_spreads(model: TableModel, codes: Array, Y: Array) -> Array:
     encoding, features = model.encoding, _some_features(model, codes)
     empty = encoding.features(np.full((1, len(encoding.inputs)), np.nan))
     full, reaches = _answers(model, features), []
+    # Rows that lack several inputs do not show what the lack of one does.
+    lone_gaps = np.isnan(codes) & (np.isnan(codes).sum(axis=1, keepdims=True) == 1)
     for j, (column, block) in enumerate(zip(encoding.inputs, encoding.blocks, strict=True)):
-        blind, gaps = _answers(model, features, block, empty[:, block]), np.isnan(codes[:, j])
+        blind, gaps = _answers(model, features, block, empty[:, block]), lone_gaps[:, j]
         if k := len(column.categories):
             # An unseen category is one more draw from where the known ones came from.
             levels = column.features(np.arange(k, dtype=float)) - encoding.feature_offset[block]
@@ -82,7 +84,11 @@ def gap_spreads(model: TableModel, codes: Array, Y: Array) -> Array:
             reach = np.abs(shifts.mean(axis=0)) + stdtrit(max(k - 1, 2), _COVERED) * spread
             changes = np.maximum(reach, np.abs(shifts).max(axis=0))
         elif np.isfinite(Y[gaps]).sum(axis=0).min() >= _ENOUGH_GAPS:
-            changes = model.predict_codes(codes[gaps][:_MOST_ROWS]) - Y[gaps][:_MOST_ROWS]
+            lower, upper = model.predict_interval_codes(codes[gaps]).swapaxes(0, 1)
+            shortfall = np.maximum(np.maximum(lower - Y[gaps], Y[gaps] - upper), 0)
+            # The fewer such rows, the more their fit flatters the model.
+            misses = np.abs(model.predict_codes(codes[gaps]) - Y[gaps])
+            changes = shortfall + misses * np.sqrt(_ENOUGH_GAPS / gaps.sum())
         else:
             changes = blind - full
         reaches.append(changes)

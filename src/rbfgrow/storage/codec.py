@@ -124,6 +124,8 @@ def encode(value: Any, arrays: ArrayWriter) -> Any:
                 "params": members({name: params[name] for name in params if name not in unsaved}),
                 "state": members(state),
             }
+        case _ if hasattr(value, "tolist"):  # such as a frame's `columns`, given as a parameter
+            return encode(value.tolist(), arrays)
         case _ if is_listed(type(value)):
             fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
             return {"record": type(value).__name__, "fields": members(fields)}
