@@ -8,7 +8,7 @@ import pytest
 from support.doc_commands import ROOT, run_shell, shell_blocks
 from support.workflow import Study
 
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("[cd]*/**/README.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("[cd]*/**/README.md")]
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 
 
