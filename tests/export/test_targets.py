@@ -8,7 +8,7 @@ import re
 import runpy
 import subprocess
 import sys
-from copy import copy
+from copy import copy, deepcopy
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -22,6 +22,7 @@ from support.models import HOSTILE, REGRESSORS, problem, small, table_codes, tab
 
 import rbfgrow
 from rbfgrow.errors import InputError
+from rbfgrow.export.c_source import constant_bytes
 from rbfgrow.export.formats import SUFFIXES, export_model
 from rbfgrow.networks.feedforward import FeedforwardNetwork
 from rbfgrow.networks.perceptron import PerceptronNetwork
@@ -56,6 +57,8 @@ def agrees(request, tmp_path):
         results = run(model, codes, tmp_path, single=single, interval=interval)
         if run is exports.run_workbook and "probabilities" in expected:
             del expected["y"]  # a workbook shows the probabilities in place of the scores
+        if run is not exports.run_workbook:
+            assert_array_equal(results.pop("input_check"), exports.input_flags(model, codes))
         assert set(results) == set(expected)
         for name, values in expected.items():
             if name == "label":
@@ -77,6 +80,15 @@ def export(request, tmp_path):
     )
 
 
+def pruned(network):
+    """Nothing uses feature 2, which is warped, nor the second direction, nor the last unit."""
+    network = deepcopy(network)
+    network.units.widths[:, [2, 7]] = network.units.widths[2, 3:] = 1e9
+    network.units.weights[4] = network.units.weights[1, 0] = 0
+    network.slopes[2:] = network.warped_slopes[2] = network.warp.directions[1:4, 0] = 0
+    return network
+
+
 def networks():
     """Every form, with the 6 inputs and 2 outputs of `table_model`."""
     draw = np.random.default_rng(1000).standard_normal
@@ -96,6 +108,8 @@ def networks():
     directed = replace(warp, directions=draw((6, 2)))
     on_warped = draw((6, 2)) * (warp.scales > 0)[:, None]
     forms["directions"] = WarpedRBFNetwork(directed, oblique, draw((6, 2)), on_warped)
+    forms["pruned"] = pruned(forms["directions"])
+    forms["constant"] = replace(forms["warped, no units"], slopes=np.zeros((6, 2)))
     for activation in ("sigmoid", "linear"):
         forms[activation] = PerceptronNetwork(draw((4, 6)), draw(4), draw((4, 2)), activation)
     for label, shapes, bridged, output in [
@@ -264,19 +278,42 @@ def test_classification_with_hostile_names(agrees, n_classes, probabilities):
     agrees(model, with_gaps(), expected)
 
 
-def test_c_stores_only_the_links_in_use_and_states_its_memory(tmp_path, with_error_bars):
-    export_model(with_network(NETWORKS["directions"]), tmp_path / "sparse.c")
-    assert "rbfgrow_units_centers[27]" in (tmp_path / "sparse.c").read_text()  # 40 less 8 and 5
+def test_what_nothing_uses_costs_nothing(export, tmp_path):
+    """The file is that of a network from which those parts were cut out."""
+    padded = NETWORKS["pruned"]
+    units, warp = padded.units, padded.warp
+    cut = replace(
+        padded,
+        warp=Warp(warp.origins, warp.scales * (np.arange(6) != 2), warp.directions[:, :1]),
+        units=RBFNetwork(
+            units.centers[:4, :7], units.widths[:4, :7], units.weights[:4], units.bias
+        ),
+    )
+    sizes = []
+    for name, network in {"padded": padded, "cut": cut, "full": NETWORKS["directions"]}.items():
+        (tmp_path / name).mkdir()
+        export(with_network(network), tmp_path / name)
+        sizes.append(sum(path.stat().st_size for path in (tmp_path / name).iterdir()))
+    assert sizes[0] == pytest.approx(sizes[1], abs=20) and sizes[0] < sizes[2]
 
+
+def test_the_bytes_are_known_without_writing(tmp_path):
+    export_model(with_network(NETWORKS["pruned"]), tmp_path / "m.c", single=True)
+    n_bytes = constant_bytes(REGRESSION, NETWORKS["pruned"])
+    assert f"RBFGROW_CONSTANT_BYTES {n_bytes}\n" in (tmp_path / "m.h").read_text()
+    assert "rbfgrow_units_centers[10]" in (tmp_path / "m.c").read_text()  # 0, 2, 2 and 6 links
+
+
+def test_c_states_its_memory(tmp_path, with_error_bars):
     for single in (False, True):
         export_model(with_error_bars, tmp_path / "m.c", interval=0.9, single=single)
         source = (tmp_path / "m.c").read_text()
-        arrays = re.findall(r"(\w+)\[\d+\] = \{", source)
+        arrays = re.findall(r"(\w+)\[\d+\] IN_FLASH = \{", source)
         longest = max(map(int, re.findall(r"(?:double|float) signal\[(\d+)\]", source)))
         (tmp_path / "main.c").write_text(f"""#include "m.h"\n#include "m.c"
             int main(void) {{
                 return RBFGROW_CONSTANT_BYTES != sizeof {" + sizeof ".join(arrays)}
-                    || RBFGROW_STACK_BYTES != {longest} * sizeof rbfgrow_features[0].fill;
+                    || RBFGROW_STACK_BYTES != {longest} * {4 if single else 8};
             }}\n""")
         compile_c(tmp_path, "main.c")
         assert subprocess.run(tmp_path / "a.out").returncode == 0

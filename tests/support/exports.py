@@ -26,6 +26,15 @@ def compile_c(folder, *arguments, compiler="cc", standard="c99"):
     assert result.returncode == 0, result.stderr
 
 
+def input_flags(model, codes):
+    """1 for a row with an empty input, plus 2 for one with an input out of range."""
+    flags = np.zeros(len(codes), int)
+    for column, own in zip(model.encoding.inputs, codes.T, strict=True):
+        is_inside = (column.low <= own) & (own <= column.high) & ~column.gaps(own)
+        flags |= np.where(np.isnan(own), 1, 2 * ~is_inside)
+    return flags
+
+
 def run_c(model, codes, folder, **options):
     export_model(model, folder / "model.c", **options)
     compile_c(folder, "-include", "model.h", "-shared", "-fPIC", "model.c", "-o", "model.so")
@@ -39,6 +48,7 @@ def run_c(model, codes, folder, **options):
             results |= {name: np.empty(shape, x.dtype) for name in names}
             for i, row in enumerate(x):
                 function(row.ctypes, *(results[name][i].ctypes for name in names))
+    results["input_check"] = [library.rbfgrow_check_inputs(row.ctypes) for row in x]
     if classes:
         results["label"] = [classes[library.rbfgrow_classify(row.ctypes)] for row in x]
     return results
@@ -83,7 +93,7 @@ def run_oldest_onnx(model, codes, folder, **options):
 def run_python(model, codes, folder, **options):
     export_model(model, folder / "model.py", **options)
     module = runpy.run_path(folder / "model.py")
-    results = {"y": module["predict"](codes)}
+    results = {"y": module["predict"](codes), "input_check": module["check_inputs"](codes)}
     if "predict_interval" in module:
         results["lower"], results["upper"] = module["predict_interval"](codes).swapaxes(0, 1)
     if "predict_proba" in module:
@@ -102,7 +112,8 @@ def run_octave(model, codes, folder, **options):
             results{2} = cellfun(@uint8, results{2}, 'UniformOutput', false); end
         save -v6 results.mat results"""
     subprocess.run(["octave-cli", "--norc", "--eval", script], cwd=folder, check=True)
-    results = dict(zip(names, loadmat(folder / "results.mat")["results"][0], strict=False))
+    *values, flags = loadmat(folder / "results.mat")["results"][0]
+    results = dict(zip(names, values, strict=False), input_check=flags.ravel())
     if "label" in results:
         results["label"] = [text.tobytes().decode() for text in results["label"].ravel()]
     return results

@@ -1,7 +1,6 @@
 """A model as C99 that needs only <math.h> and allocates nothing."""
 
 import math
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +8,9 @@ import numpy as np
 
 from rbfgrow.export.description import describe
 from rbfgrow.export.layers import Layer
-from rbfgrow.export.program import Program
+from rbfgrow.export.program import Program, program_of
 from rbfgrow.export.source_files import wrapped, write_sources
+from rbfgrow.storage.table_model import as_table_model
 
 # `#` becomes the suffix of the float functions.
 _FORMS = {
@@ -21,7 +21,6 @@ _FORMS = {
     "sqrt": "sqrt#({})",
     "tanh": "tanh#({})",
     "asinh": "asinh#({})",
-    "clip": "fmin#(fmax#({}, 0), 1)",
 }
 _UPDATES = {
     "sum": "v += t;",
@@ -31,86 +30,145 @@ _UPDATES = {
     "product": "v *= t;",
 }
 _STARTS = {"minimum": "INFINITY", "product": "1"}
-# C promises these types at least 8, 16 and 32 bits.
-_INDEX_TYPES = {1: "unsigned char", 2: "unsigned short", 4: "unsigned int"}
+_REALS = {"float32": "float", "float64": "double"}
+
+
+def constant_bytes(model: Any, network: Any = None) -> int:
+    """`RBFGROW_CONSTANT_BYTES` in single precision, for the model's network or for this one."""
+    program = program_of(as_table_model(model), network=network)
+    return _real_code(program, _Constants("", np.float32))["constants"].n_bytes
 
 
 def write_c(program: Program, path: Path, name: str, single: bool) -> None:
     """Write the C file `path`, and a header beside it."""
-    suffix, real, real_bytes = ("f", "float", 4) if single else ("", "double", 8)
-    forms = {step: form.replace("#", suffix) for step, form in _FORMS.items()}
-    loops = [_loop(layer, name, forms) for layer in program.layers]
-    arrays = {label: array for loop in loops for label, array in loop["arrays"].items()}
-    sizes = (a.size * (real_bytes if a.dtype.kind == "f" else a.itemsize) for a in arrays.values())
-    # A feature is three ints and three reals, and a double is aligned to eight bytes.
-    feature_bytes = len(program.features) * (24 if single else 40)
-    context = {
-        "name": name,
-        "NAME": name.upper(),
-        "real": real,
-        "f": suffix,
+    context = _real_code(program, _Constants(name, np.float32 if single else np.float64))
+    context["description"] = describe(program)
+    n_values = program.layers[-1].stop + len(program.encoding.classes)
+    _write(program, path, "model.c.jinja", n_values, context)
+
+
+def _write(
+    program: Program, path: Path, template: str, n_values: int, context: dict[str, Any]
+) -> None:
+    constants = context["constants"]
+    context |= {
+        "name": constants.prefix,
+        "NAME": constants.prefix.upper(),
+        "real": _type(constants.dtype),
         "program": program,
         "encoding": program.encoding,
-        "description": describe(program),
-        "loops": loops,
-        "constant_bytes": feature_bytes + sum(sizes),
-        "stack_bytes": real_bytes * (program.layers[-1].stop + len(program.encoding.classes)),
+        "stack_bytes": n_values * constants.dtype.itemsize,
     }
     write_sources(
-        {path: "model.c.jinja", path.with_suffix(".h"): "model.h.jinja"},
+        {path: template, path.with_suffix(".h"): "model.h.jinja"},
         context,
-        number=partial(_number, single=single),
-        numbers=partial(_numbers, single=single),
-        type=lambda array: real if array.dtype.kind == "f" else _INDEX_TYPES[array.itemsize],
+        numbers=lambda array: "\n".join(wrapped(map(_literal, array), 4)),
+        type=_type,
         string=_string,
     )
 
 
-def _loop(layer: Layer, prefix: str, forms: dict[str, str]) -> dict[str, Any]:
-    """The C loop over a layer's units j and links k. Arrays that would be trivial are omitted."""
-    arrays: dict[str, np.ndarray] = {}
+class _Constants:
+    """The constant arrays of a C file, each in the narrowest type. `dtype` is that of a value."""
 
-    def stored(label: str, values: np.ndarray, index: str) -> str:
-        if values.dtype.kind != "f":
-            values = values.astype(np.min_scalar_type(values.max()))
-        arrays[f"{prefix}_{layer.name}_{label}"] = values
-        return f"{prefix}_{layer.name}_{label}[{index}]"
+    def __init__(self, prefix: str, dtype: type) -> None:
+        self.prefix, self.dtype = prefix, np.dtype(dtype)
+        self.arrays: dict[str, np.ndarray] = {}
 
-    is_link, width = layer.weights != 0, layer.weights.shape[1]
-    loop = {"layer": layer, "arrays": arrays, "term": None}
-    if is_link.any():
-        first, last = f"{width} * j", f"{width} * (j + 1)"
-        if not is_link.all():
-            bounds = np.append(0, is_link.sum(axis=1).cumsum())
-            first, last = stored("bounds", bounds, "j"), stored("bounds", bounds, "j + 1")
-        if is_link.all() and (layer.sources == layer.sources[0, 0] + np.arange(width)).all():
-            term = f"signal[{layer.sources[0, 0]} + k - {first}]"
-        else:
-            term = f"signal[{stored('sources', layer.sources[is_link], 'k')}]"
-        if layer.centers.any():
-            term = f"({term} - {stored('centers', layer.centers[is_link], 'k')})"
-        if not (layer.weights == layer.weights[:, :1])[is_link].all():
-            term += f" * {stored('weights', layer.weights[is_link], 'k')}"
-        elif (layer.weights != 1).any():
-            term += f" * {stored('weights', layer.weights[:, 0], 'j')}"
-        loop |= {"first": first, "last": last, "term": term, "fold": _UPDATES[layer.combination]}
-    loop["start"] = _STARTS.get(layer.combination, "0")
-    loop["bias"] = stored("biases", layer.biases, "j") if layer.biases.any() else None
-    loop["value"] = layer.expression("v", forms)
-    return loop
+    @property
+    def n_bytes(self) -> int:
+        """The size of all the arrays."""
+        return sum(array.nbytes for array in self.arrays.values())
+
+    @property
+    def counter(self) -> str:
+        """A type that can index every array, even where an int has 16 bits."""
+        return "int" if max(map(len, self.arrays.values()), default=0) < 2**14 else "long"
+
+    def element(self, label: str, values: np.ndarray, index: str) -> str:
+        """C for values[index]. Values that follow an obvious rule are not stored."""
+        is_whole = values.dtype.kind == "i"
+        if is_whole and len(values) > 1 and (np.diff(values) == 1).all():
+            return f"({values[0]} + {index})" if values[0] else index
+        values = values.astype(_narrowest(values) if is_whole else self.dtype)
+        is_plain = is_whole or abs(values[0]) in (0, 1) or not np.isfinite(values[0])
+        if is_plain and len(np.unique(values)) == 1:
+            if np.isfinite(values[0]):
+                return str(int(values[0]))
+            return f"({_type(self.dtype)}){_literal(values[0])}"
+        self.arrays[f"{self.prefix}_{label}"] = values
+        return f"READ({_type(values.dtype)}, {self.prefix}_{label}[{index}])"
+
+    def links(self, layer: Layer) -> dict[str, Any]:
+        """C for the parts of unit j and its link k."""
+
+        def element(key: str, index: str) -> str:
+            return self.element(f"{layer.name}_{key}", getattr(layer, key), index)
+
+        loop = {"layer": layer, "bias": element("biases", "j"), "count": element("counts", "j")}
+        if layer.counts.any():
+            width, weights = layer.counts[0], layer.weights
+            is_full = (layer.counts == width).all()
+            if is_full and (layer.sources.reshape(-1, width) == layer.sources[:width]).all():
+                label = f"{layer.name}_sources"
+                loop["source"] = self.element(label, layer.sources[:width], "i")
+            else:
+                loop["source"] = element("sources", "k")
+            if is_full and (weights[::width] == weights.reshape(-1, width).T).all():
+                loop["weight"] = self.element(f"{layer.name}_weights", weights[::width], "j")
+            else:
+                loop["weight"] = element("weights", "k")
+            loop["center"] = element("centers", "k")
+        sides = {"<": "lows", ">": "highs"}.items()
+        limits = {test: key for test, key in sides if np.isfinite(getattr(layer, key)).any()}
+        return loop | {"limits": {test: element(key, "j") for test, key in limits.items()}}
+
+    def inputs(self, program: Program, **of_features: np.ndarray) -> dict[str, str]:
+        """C for the parts of feature k, and the number of categories of input j."""
+        column, _, code = np.transpose([rule[:3] for rule in program.features])
+        arrays = {"columns": column, "codes": code} | of_features
+        parts = {key: self.element(f"feature_{key}", arrays[key], "k") for key in arrays}
+        return parts | {
+            "n_categories": self.element("categories", program.ranges[2].astype(int), "j")
+        }
 
 
-def _number(value: float, single: bool) -> str:
+def _real_code(program: Program, constants: _Constants) -> dict[str, Any]:
+    """What the template needs for a file in floating point."""
+    suffix = "f" if constants.dtype == np.float32 else ""
+    forms = {step: form.replace("#", suffix) for step, form in _FORMS.items()}
+    fills, offsets, scales = np.transpose(program.features)[3:]
+    inputs = constants.inputs(program, fills=fills, offsets=offsets, scales=scales)
+    for label, ends in zip(("lows", "highs"), program.ranges, strict=False):
+        inputs[label] = constants.element(f"input_{label}", ends, "j")
+    loops = [
+        constants.links(layer)
+        | {
+            "start": _STARTS.get(layer.combination, "0"),
+            "fold": _UPDATES[layer.combination],
+            "value": layer.expression("v", forms),
+        }
+        for layer in program.layers
+    ]
+    return {"constants": constants, "inputs": inputs, "loops": loops, "f": suffix}
+
+
+def _narrowest(values: np.ndarray) -> type:
+    types = (np.uint8, np.int8, np.int16, np.int32)
+    return next(
+        t for t in types if np.iinfo(t).min <= values.min() <= values.max() <= np.iinfo(t).max
+    )
+
+
+def _type(dtype: np.dtype) -> str:
+    return _REALS.get(dtype.name, f"{dtype.name}_t")
+
+
+def _literal(value: np.number) -> str:
     """The shortest literal that reads back exactly."""
-    if math.isnan(value):
-        return "NAN"
-    return f"{np.float32(value)!s}f" if single else repr(float(value))
-
-
-def _numbers(array: np.ndarray, single: bool) -> str:
-    """The body of an initialiser."""
-    is_real = array.dtype.kind == "f"
-    return "\n".join(wrapped((_number(v, single) if is_real else str(v) for v in array), 4))
+    if not math.isfinite(value):
+        return str(value).replace("nan", "NAN").replace("inf", "INFINITY")
+    return f"{value!s}f" if value.dtype == np.float32 else str(value)
 
 
 def _string(text: str) -> str:

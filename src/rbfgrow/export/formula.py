@@ -4,9 +4,8 @@ import math
 import re
 
 from rbfgrow.export.description import quoted
-from rbfgrow.export.features import GAP
 from rbfgrow.export.layers import Layer
-from rbfgrow.export.program import Program
+from rbfgrow.export.program import GAP, Program
 
 _STEPS = {
     "negate": "-{}",
@@ -15,7 +14,6 @@ _STEPS = {
     **{name: f"{name}({{}})" for name in ("exp", "sqrt", "tanh", "asinh")},
 }
 _SYMBOLS = {
-    "compressed": "a",
     "warped": "u",
     "directions": "d",
     "units": "h",
@@ -26,8 +24,7 @@ _SYMBOLS = {
 
 def formula(program: Program) -> list[str]:
     """Lines of `symbol = expression`. Each uses only the table's columns and earlier lines."""
-    # The layers of the bounds are hard to read, so they are written as max and min.
-    encoding, y = program.encoding, next(k for k in program.layers if k.name in ("free_y", "y"))
+    encoding, y = program.encoding, program.results["y"]
     lines, symbols = [], []
     for j, rule in enumerate(program.features, start=1):
         column = encoding.inputs[rule.column]
@@ -46,7 +43,9 @@ def formula(program: Program) -> list[str]:
             symbol = f"{_SYMBOLS.get(layer.name, f'{layer.name}_')}{unit + 1}"
             value = _expression(layer, unit, symbols)
             if layer is y:
-                for function, end in zip(("max", "min"), program.bounds[:, unit], strict=True):
+                for function, end in zip(
+                    ("max", "min"), (y.lows[unit], y.highs[unit]), strict=True
+                ):
                     value = f"{function}({value}, {_number(end)})" if math.isfinite(end) else value
                 name = quoted((encoding.classes or encoding.targets)[unit])
                 symbol = f"{'score' if encoding.classes else 'prediction'}[{name}]"

@@ -2,14 +2,14 @@
 
 The signal starts as the scaled features, and each layer appends one value for each of its units:
 
-    term_l = (signal[sources[j, l]] - centers[j, l]) * weights[j, l]
-    unit_j = steps(biases[j] + combination of the terms)
+    term = (signal[source] - center) * weight,  for each of the unit's links
+    unit = steps(bias + combination of the terms),  kept between its low and its high
 
-So a format needs only the five combinations and eight steps below, whatever the network.
+So a format needs only the five combinations and seven steps below, whatever the network.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike
 
 from rbfgrow.arrays import Array, Indices
 
-# In the first three combinations, a weight of 0 means no link. A product always has two terms.
+# A product always has two terms.
 COMBINATIONS: dict[str, Callable[[Any], Any]] = {
     "sum": partial(np.sum, axis=-1),
     "squares": lambda terms: np.square(terms).sum(axis=-1),
@@ -34,27 +34,29 @@ STEPS: dict[str, Callable[[Any], Any]] = {
     "sqrt": np.sqrt,
     "tanh": np.tanh,
     "asinh": np.arcsinh,
-    "clip": lambda v: np.clip(v, 0, 1),
 }
 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """Units whose values fill the signal from `start` on. Rows are padded after their links.
+    """Units whose values fill the signal from `start` on.
 
     Attributes
     ----------
     name : an identifier, unique in the model
-    sources, centers, weights : (units, links)
-    biases : (units,)
+    counts, biases, lows, highs : (units,). `counts` says how many links each unit has.
+    sources, centers, weights : (links,), one unit's after another's
     """
 
     name: str
     start: int
+    counts: Indices
     sources: Indices
     centers: Array
     weights: Array
     biases: Array
+    lows: Array
+    highs: Array
     combination: str
     steps: tuple[str, ...]
 
@@ -63,10 +65,44 @@ class Layer:
         """The length of the signal after this layer."""
         return self.start + len(self.biases)
 
+    @property
+    def owners(self) -> Indices:
+        """(links,): the unit that each link belongs to."""
+        return np.repeat(np.arange(len(self.counts)), self.counts)
+
+    @property
+    def is_bounded(self) -> bool:
+        """Whether any unit has a finite low or high."""
+        return bool(np.isfinite([self.lows, self.highs]).any())
+
     def links(self, unit: int) -> Iterator[tuple[int, float, float]]:
         """The source, centre and weight of each of a unit's links."""
-        row = (array[unit].tolist() for array in (self.sources, self.centers, self.weights))
-        return (link for link in zip(*row, strict=True) if link[2])
+        own = self.subset(np.array([unit]))
+        return zip(own.sources.tolist(), own.centers.tolist(), own.weights.tolist(), strict=True)
+
+    def subset(self, units: Indices) -> "Layer":
+        """The layer of these units, in this order."""
+        counts = self.counts[units]
+        shifts = self.counts.cumsum()[units] - counts.cumsum()
+        links = np.arange(counts.sum()) + np.repeat(shifts, counts)
+        arrays = {key: getattr(self, key)[links] for key in ("sources", "centers", "weights")}
+        arrays |= {key: getattr(self, key)[units] for key in ("counts", "biases", "lows", "highs")}
+        return replace(self, **arrays)
+
+    def blocks(self) -> Iterator["Layer"]:
+        """For array languages: runs of equally wide units, whose links are matrices (units, links).
+
+        A unit without links gets one of weight 0, since some languages have no empty arrays.
+        """
+        edges = np.flatnonzero(np.diff(self.counts)) + 1
+        for units in np.split(np.arange(len(self.counts)), edges):
+            run = self.subset(units)
+            arrays: dict[str, Any] = {}
+            for key in ("sources", "centers", "weights"):
+                flat = getattr(run, key)
+                flat = flat if flat.size else np.zeros(len(units), flat.dtype)
+                arrays[key] = flat.reshape(len(units), -1)
+            yield replace(run, start=self.start + int(units[0]), **arrays)
 
     def expression(self, value: str, forms: Mapping[str, str]) -> str:
         """Source code that applies the steps to `value`. `forms` has each step's template."""
@@ -74,16 +110,20 @@ class Layer:
             value = forms[step].format(value)
         return value
 
-    def apply(self, signal: np.ndarray) -> np.ndarray:
-        """The units' values (n, units), computed in the precision of `signal`."""
-        centers, weights, biases = (
-            array.astype(signal.dtype) for array in (self.centers, self.weights, self.biases)
-        )
-        terms = (signal[:, self.sources] - centers) * weights
-        values = biases + COMBINATIONS[self.combination](terms)
+    def activation(self, values: np.ndarray) -> np.ndarray:
+        """The steps, applied to an array."""
         for step in self.steps:
             values = STEPS[step](values)
         return values
+
+    def apply(self, signal: np.ndarray) -> np.ndarray:
+        """The units' values (n, units), computed in the precision of `signal`."""
+        real, totals = signal.dtype.type, []
+        for block in self.blocks():
+            terms = (signal[:, block.sources] - real(block.centers)) * real(block.weights)
+            totals.append(COMBINATIONS[self.combination](terms))
+        values = self.activation(real(self.biases) + np.hstack(totals))
+        return np.clip(values, real(self.lows), real(self.highs))
 
 
 class LayerStack:
@@ -102,30 +142,24 @@ class LayerStack:
         biases: ArrayLike = 0.0,
         combination: str = "sum",
         steps: Iterable[str] = (),
+        bounds: Iterable[ArrayLike] = (-np.inf, np.inf),
     ) -> Indices:
-        """Append a layer, and return its units' positions. The arrays broadcast to one matrix."""
+        """Append a layer, and return its units' positions.
+
+        The arrays broadcast to one matrix (units, links), in which a weight of 0 means no link.
+        """
         sources, weights, centers = np.broadcast_arrays(np.atleast_2d(sources), weights, centers)
         start = self.layers[-1].stop if self.layers else len(self.features) + len(self.gaps)
-        n_units = len(sources)
-        if n_units:
-            if any(layer.name == name for layer in self.layers):
-                name = f"{name}_at{start}"
-            # One more column, of padding, so that no matrix is empty.
-            padded = [np.pad(array, [(0, 0), (0, 1)]) for array in (sources, centers, weights)]
-            is_link = padded[2] != 0
-            order = np.argsort(~is_link, kind="stable")[:, : max(1, is_link.sum(axis=1).max())]
-            sources, centers, weights = (
-                np.take_along_axis(np.where(is_link, array, 0), order, axis=1) for array in padded
-            )
-            numbers = (
-                centers.astype(float),
-                weights.astype(float),
-                np.full(n_units, biases, float),
-            )
-            self.layers.append(
-                Layer(name, start, sources.astype(np.intp), *numbers, combination, tuple(steps))
-            )
-        return start + np.arange(n_units)
+        if any(layer.name == name for layer in self.layers):
+            name = f"{name}_at{start}"
+        is_link = weights != 0
+        biases, lows, highs = (np.full(len(sources), array, float) for array in (biases, *bounds))
+        links = sources[is_link], centers[is_link].astype(float), weights[is_link].astype(float)
+        counts = is_link.sum(axis=1)
+        self.layers.append(
+            Layer(name, start, counts, *links, biases, lows, highs, combination, tuple(steps))
+        )
+        return start + np.arange(len(sources))
 
     def each(
         self,
@@ -133,12 +167,37 @@ class LayerStack:
         sources: Indices,
         weights: ArrayLike = 1.0,
         centers: ArrayLike = 0.0,
-        biases: ArrayLike = 0.0,
-        steps: Iterable[str] = (),
+        **options: Any,
     ) -> Indices:
         """Append a unit for each source, with that one link."""
         weights, centers = (np.reshape(array, (-1, 1)) for array in (weights, centers))
-        return self.add(name, sources[:, None], weights, centers, biases, steps=steps)
+        return self.add(name, sources[:, None], weights, centers, **options)
+
+    def needed_by(self, results: Collection[str]) -> tuple[Indices, list[Layer]]:
+        """The features and units that the layers of these names depend on, with new positions.
+
+        The other layers' units are sorted by their numbers of links, which makes few blocks.
+        """
+        is_needed = np.zeros(self.layers[-1].stop, bool)
+        for layer in reversed(self.layers):
+            own = is_needed[layer.start : layer.stop]
+            own |= layer.name in results
+            is_needed[layer.sources[own[layer.owners]]] = True
+        features = np.flatnonzero(is_needed[: self.layers[0].start])
+        if not features.size:  # A constant model keeps one, so that no array is empty.
+            features = np.array([0])
+        places, start, layers = np.zeros(len(is_needed), np.intp), len(features), []
+        places[features] = np.arange(start)
+        for layer in self.layers:
+            units = np.flatnonzero(is_needed[layer.start : layer.stop])
+            if layer.name not in results:
+                units = units[np.argsort(layer.counts[units], kind="stable")]
+            if units.size:
+                places[layer.start + units] = start + np.arange(len(units))
+                kept = layer.subset(units)
+                layers.append(replace(kept, start=start, sources=places[kept.sources]))
+                start += len(units)
+        return features, layers
 
 
 def pairs(first: Indices, second: Indices) -> Indices:

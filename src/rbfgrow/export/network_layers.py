@@ -35,7 +35,7 @@ def add_network(stack: LayerStack, network: Any, box: Array) -> tuple[Indices, I
     x = stack.features
     match network:
         case RBFNetwork():
-            units = _add_radial_units(stack, x, network, 1 / network.widths)
+            units = _add_radial_units(stack, x, network.centers, 1 / network.widths, network.radial)
             return units, stack.add("outputs", units, network.weights.T, biases=_bias(network))
         case WarpedRBFNetwork():
             return _add_warped_rbf(stack, network, box)
@@ -57,36 +57,39 @@ def _bias(network: RBFNetwork) -> Array | float:
 
 
 def _add_radial_units(
-    stack: LayerStack, x: Indices, network: RBFNetwork, weights: Array
+    stack: LayerStack, x: Indices, centers: Array, weights: Array, radial: str
 ) -> Indices:
-    steps = _STEPS_OF[network.radial]
-    return stack.add("units", x, weights, network.centers, combination="squares", steps=steps)
+    return stack.add("units", x, weights, centers, combination="squares", steps=_STEPS_OF[radial])
 
 
 def _add_warped_rbf(
     stack: LayerStack, network: WarpedRBFNetwork, box: Array
 ) -> tuple[Indices, Indices]:
+    """Each of the units' coordinates is shift + stretch * signal, and its links absorb the two."""
     warp, gaussians, x = network.warp, network.units, stack.features
     warped = warp.columns
     origins, scales = warp.origins[warped], warp.scales[warped]
-    u = x.copy()
-    compressed = stack.each("compressed", x[warped], 1 / scales, origins, steps=["asinh"])
-    u[warped] = stack.each("warped", compressed, scales, biases=origins)
+    u, shifts, stretches = x.copy(), np.zeros(len(x)), np.ones(len(x))
+    u[warped] = stack.each("warped", x[warped], 1 / scales, origins, steps=["asinh"])
+    shifts[warped], stretches[warped] = origins, scales
 
     low, high = warp.apply(box)
-    coordinates, reach = u, high - low
+    coordinates, reach, all_stretches = u, high - low, stretches
     if warp.directions is not None:
-        coordinates = np.append(u, stack.add("directions", u, warp.directions.T))
+        coordinates = np.append(u, stack.add("directions", u, warp.directions.T * stretches))
         reach = np.append(reach, reach @ np.abs(warp.directions))
+        all_stretches = np.append(stretches, np.ones(warp.directions.shape[1]))
     farthest = np.abs(gaussians.centers - warp.with_directions(low[None])) + reach
-    weights = np.where(farthest < UNUSED_LINK * gaussians.widths, 0, 1 / gaussians.widths)
-    units = _add_radial_units(stack, coordinates, gaussians, weights)
+    is_unused = farthest < UNUSED_LINK * gaussians.widths
+    weights = np.where(is_unused, 0, all_stretches / gaussians.widths)
+    centers = (gaussians.centers - warp.with_directions(shifts[None])) / all_stretches
+    units = _add_radial_units(stack, coordinates, centers, weights, gaussians.radial)
 
-    sources, heights = [x, units], [network.slopes, gaussians.weights]
+    sources, heights, biases = [x, units], [network.slopes, gaussians.weights], _bias(gaussians)
     if network.warped_slopes is not None:
-        sources, heights = [*sources, u], [*heights, network.warped_slopes]
-    outputs = stack.add("outputs", np.hstack(sources), np.vstack(heights).T, 0, _bias(gaussians))
-    return units, outputs
+        sources, heights = [*sources, u], [*heights, network.warped_slopes * stretches[:, None]]
+        biases = biases + shifts @ network.warped_slopes
+    return units, stack.add("outputs", np.hstack(sources), np.vstack(heights).T, 0, biases)
 
 
 def add_deviation(
@@ -99,15 +102,11 @@ def add_deviation(
     x = stack.features
     v = np.concatenate([x, units, outputs])
     ramps = stack.each(
-        "ramps", v[model.ramp_columns], 1 / model.ramp_lengths, model.ramp_starts, steps=["clip"]
+        "ramps", v[model.ramp_columns], 1 / model.ramp_lengths, model.ramp_starts, bounds=(0, 1)
     )
-    # The logarithm of the noise is clipped as a share of its range.
-    low, span = model.log_noise_low, model.log_noise_high - model.log_noise_low
-    unit = np.where(span > 0, span, 1)
-    share = stack.add(
-        "noise_share", ramps, (model.ramp_heights / unit).T, 0, -low / unit, steps=["clip"]
-    )
-    noise = stack.each("noise", share, span, biases=low, steps=["exp"])
+    limits = model.log_noise_low, model.log_noise_high
+    log_noise = stack.add("log_noise", ramps, model.ramp_heights.T, bounds=limits)
+    noise = stack.each("noise", log_noise, steps=["exp"])
 
     along = stack.add(
         "along", v[model.leverage_columns], model.leverage_axes.T, model.leverage_means
@@ -123,7 +122,7 @@ def add_deviation(
         combination="positive_squares",
     )
     distance = stack.add("distance", boxes, combination="minimum")
-    onset = stack.each("onset", distance, steps=["clip"])
+    onset = stack.each("onset", distance, bounds=(0, 1))
     remote = stack.add("remote", pairs(distance, onset), combination="product")
     weights = np.column_stack([np.ones(len(near)), model.remote_variance])
     return stack.add("deviation", pairs(near, remote), weights, steps=["sqrt"])

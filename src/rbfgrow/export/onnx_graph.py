@@ -11,9 +11,8 @@ from numpy.typing import ArrayLike
 
 from rbfgrow.errors import InputError
 from rbfgrow.export.description import describe
-from rbfgrow.export.features import GAP
 from rbfgrow.export.layers import Layer
-from rbfgrow.export.program import Program
+from rbfgrow.export.program import GAP, Program
 from rbfgrow.files import atomic_path
 from rbfgrow.tabular.encoding import Encoding
 
@@ -66,7 +65,6 @@ _STEPS: dict[str, Callable[[_Graph, str], str]] = {
     "sqrt": lambda g, v: g("Sqrt", v),
     "tanh": lambda g, v: g("Tanh", v),
     "asinh": _asinh,
-    "clip": lambda g, v: g("Min", g("Max", v, g.constant(0)), g.constant(1)),
 }
 _COMBINATIONS: dict[str, Callable[[_Graph, str], str]] = {
     "sum": lambda g, terms: g("ReduceSum", terms, g.constant([2], np.int64), keepdims=0),
@@ -80,7 +78,7 @@ _COMBINATIONS: dict[str, Callable[[_Graph, str], str]] = {
 def write_onnx(program: Program, path: Path, name: str, single: bool) -> None:
     """Write a graph from `x` (rows, inputs) to the program's results, each (rows, outputs).
 
-    A classifier's second output is `label`, the class as text.
+    A classifier's second output is `label`, the class as text. The last is `input_check`.
     """
     try:
         import onnx
@@ -89,7 +87,8 @@ def write_onnx(program: Program, path: Path, name: str, single: bool) -> None:
     encoding, g = program.encoding, _Graph(onnx, np.float32 if single else np.float64)
     signal = _add_features(g, program)
     for layer in program.layers:
-        signal = g("Concat", signal, _add_layer(g, signal, layer), axis=1)
+        blocks = [_add_block(g, signal, block) for block in layer.blocks()]
+        signal = g("Concat", signal, g("Concat", *blocks, axis=1, name=layer.name), axis=1)
 
     tensor = onnx.helper.make_tensor_value_info
     inputs = [tensor("x", g.real_type, ["rows", len(encoding.inputs)])]
@@ -99,6 +98,8 @@ def write_onnx(program: Program, path: Path, name: str, single: bool) -> None:
         best = g("ArgMax", "y", axis=1, keepdims=0)
         g("Gather", g.constant(encoding.classes, object), best, name="label")
         outputs.insert(1, tensor("label", onnx.TensorProto.STRING, ["rows"]))
+    _add_input_check(g, program)
+    outputs.append(tensor("input_check", onnx.TensorProto.INT32, ["rows"]))
 
     model = onnx.helper.make_model(
         onnx.helper.make_graph(g.nodes, name, inputs, outputs, g.constants),
@@ -133,16 +134,32 @@ def _add_features(g: _Graph, program: Program) -> str:
     return g("Div", g("Sub", v, g.constant(offset)), g.constant(scale))
 
 
-def _add_layer(g: _Graph, signal: str, layer: Layer) -> str:
-    """Add the layer's nodes. Their output takes the layer's name."""
-    terms = g("Gather", signal, g.constant(layer.sources, np.int64), axis=1)
+def _add_block(g: _Graph, signal: str, layer: Layer) -> str:
+    terms = g("Gather", signal, g.constant(layer.sources, np.int32), axis=1)
     if layer.centers.any():
         terms = g("Sub", terms, g.constant(layer.centers))
     v = _COMBINATIONS[layer.combination](g, g("Mul", terms, g.constant(layer.weights)))
     v = g("Add", v, g.constant(layer.biases))
     for step in layer.steps:
         v = _STEPS[step](g, v)
-    return g("Identity", v, name=layer.name)
+    if layer.is_bounded:  # Not Min and Max, which may drop NaN.
+        for beyond, end in (("Less", g.constant(layer.lows)), ("Greater", g.constant(layer.highs))):
+            v = g("Where", g(beyond, v, end), end, v)
+    return v
+
+
+def _add_input_check(g: _Graph, program: Program) -> None:
+    """1 if a row has an empty input, plus 2 if it has one out of range."""
+    lows, highs, n_categories = program.ranges
+    is_known = g("Equal", "x", "x")
+    whole = g("Cast", g("Cast", "x", to=g.onnx.TensorProto.INT64), to=g.real_type)
+    is_broken = g("And", g.constant(n_categories, bool), g("Not", g("Equal", whole, "x")))
+    is_beyond = g("Or", g("Less", "x", g.constant(lows)), g("Greater", "x", g.constant(highs)))
+    empty, outside = (
+        g("ReduceMax", g("Cast", flags, to=g.onnx.TensorProto.INT32), axes=[1], keepdims=0)
+        for flags in (g("Not", is_known), g("And", is_known, g("Or", is_beyond, is_broken)))
+    )
+    g("Add", empty, g("Add", outside, outside), name="input_check")
 
 
 def _properties(encoding: Encoding) -> dict[str, str]:

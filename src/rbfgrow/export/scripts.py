@@ -14,7 +14,6 @@ _NUMPY_STEPS = {
     "negate": "-{}",
     "add_one": "(1 + {})",
     "reciprocal": "(1 / {})",
-    "clip": "np.clip({}, 0, 1)",
     "asinh": "np.arcsinh({})",
     **{name: f"np.{name}({{}})" for name in ("exp", "sqrt", "tanh")},
 }
@@ -29,7 +28,6 @@ _MATLAB_STEPS = {
     "negate": "-{}",
     "add_one": "(1 + {})",
     "reciprocal": "(1 ./ {})",
-    "clip": "min(max({}, 0), 1)",
     **{name: f"{name}({{}})" for name in ("exp", "sqrt", "tanh", "asinh")},
 }
 _MATLAB_COMBINATIONS = {
@@ -41,9 +39,9 @@ _MATLAB_COMBINATIONS = {
 }
 # A function of one of these names would hide what the file itself uses, or not parse.
 _MATLAB_WORDS = (
-    "asinh break case catch classdef continue double else elseif end error exp floor for function "
-    "global if isnan max min native2unicode otherwise parfor persistent prod repmat reshape return "
-    "size spmd sqrt sum switch tanh try uint8 while zeros"
+    "any asinh bounded break case catch classdef continue double else elseif end error exp floor "
+    "for function global if inf isnan max min nan native2unicode otherwise parfor persistent prod "
+    "repmat reshape return size spmd sqrt sum switch tanh try uint8 while zeros"
 )
 
 
@@ -77,7 +75,7 @@ def write_matlab(program: Program, path: Path) -> None:
 
 def _python_array(array: np.ndarray) -> str:
     rows = [
-        "\n".join(wrapped((repr(v).replace("nan", "np.nan") for v in row), 5)).strip()
+        "\n".join(wrapped((re.sub("nan|inf", r"np.\g<0>", repr(v)) for v in row), 5)).strip()
         for row in np.atleast_2d(array).tolist()
     ]
     body = "".join(f"    [{row}],\n" for row in rows) if np.ndim(array) == 2 else f"    {rows[0]}\n"

@@ -20,7 +20,7 @@ def check_single_precision(model: TableModel, program: Program) -> None:
         raise InputError(f"The model has numbers beyond the range of single precision. {fix}")
     codes = sample_codes(model, N_PROBES)
     with np.errstate(all="ignore"):
-        exact, rough = (_predict(program, codes, dtype) for dtype in (np.float64, np.float32))
+        exact, rough = (program.predict(codes, dtype) for dtype in (np.float64, np.float32))
         varies = np.ptp(exact, axis=0) > 0
         errors = np.sqrt(np.mean((rough - exact) ** 2, axis=0)) / exact.std(axis=0)
     if not (errors[varies] <= TOLERANCE).all():
@@ -29,12 +29,3 @@ def check_single_precision(model: TableModel, program: Program) -> None:
             f" of their spread. {fix}",
             stacklevel=3,
         )
-
-
-def _predict(program: Program, codes: np.ndarray, dtype: type) -> np.ndarray:
-    signal: np.ndarray = program.encoding.features(codes.astype(dtype).astype(float)).astype(dtype)
-    signal = np.pad(signal, [(0, 0), (0, len(program.features) - signal.shape[1])])  # no gaps
-    for layer in program.layers:
-        signal = np.hstack([signal, layer.apply(signal)])
-    y = program.results["y"]
-    return signal[:, y.start : y.stop]

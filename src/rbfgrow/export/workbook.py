@@ -18,8 +18,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from rbfgrow.errors import InputError
-from rbfgrow.export.features import GAP
-from rbfgrow.export.program import Program
+from rbfgrow.export.program import GAP, Program
 from rbfgrow.export.source_files import MARK, not_ours
 from rbfgrow.files import atomic_path
 from rbfgrow.tabular.encoding import Column
@@ -35,7 +34,6 @@ _STEPS = {
     "add_one": "(1+{})",
     "reciprocal": "(1/{})",
     "exp": "EXP(MIN(MAX({},-700),700))",  # beyond this a spreadsheet gives an error
-    "clip": "MIN(MAX({},0),1)",
     **{name: f"{name.upper()}({{}})" for name in ("sqrt", "tanh", "asinh")},
 }
 _COMBINATIONS = {
@@ -180,7 +178,10 @@ class _Book:
                     self.links.append([layer.name, term, center, weight])
                 terms = f"+{_COMBINATIONS[layer.combination]}(Links!B{first}:B{last})"
                 value = f"(C{layer.start + unit + 2}{terms if last >= first else ''})"
-                self.units.append([layer.name, f"={layer.expression(value, _STEPS)}", bias])
+                value = layer.expression(value, _STEPS)
+                for function, end in (("MAX", layer.lows[unit]), ("MIN", layer.highs[unit])):
+                    value = f"{function}({value},{end})" if math.isfinite(end) else value
+                self.units.append([layer.name, f"={value}", bias])
 
     def add_answers(self) -> None:
         """A named cell for each column that `rbfgrow predict` would add, and a flag."""
