@@ -51,21 +51,33 @@ submit() {
   echo "$id"
 }
 
+# Whether SGE holds job $1 in an error state; $2 is the answer of `qstat -j`. That has no state, and
+# its reasons for errors outlast them, so the column of the plain listing decides where there is one.
+in_error_state() {
+  local state
+  state=$(qstat 2>/dev/null | awk -v id="$1" '$1 == id {print $5; exit}') || true
+  if [[ -n $state ]]; then
+    [[ $state == *E* ]]
+  else
+    grep -Eq '^(error reason|job_state[ 0-9]*: *E)' <<<"$2"
+  fi
+}
+
 # What the scheduler says of a job: queued, stuck, gone, or silent if it gives no clear answer.
-# Torque and LSF go on listing a finished job for a while.
+# Torque and LSF go on listing a finished job for a while. An answer also holds the job's paths and
+# environment, so a state is read only at the start of a line.
 ask() {
   local answer alive code=0
   case $scheduler in
     pbs) alive='job_state = [^CF]' answer=$(qstat -f "$1" 2>&1) || code=$? ;;
     sge) alive='job_number' answer=$(qstat -j "$1" 2>&1) || code=$? ;;
-    lsf) alive='PEND|PROV|RUN|SUSP|WAIT|UNKWN' answer=$(bjobs -noheader -o stat "$1" 2>&1) || code=$? ;;
+    lsf) alive='PEND|PROV|RUN|[PUS]SUSP|WAIT|UNKWN' answer=$(bjobs -noheader -o stat "$1" 2>&1) || code=$? ;;
   esac
-  local stuck='error reason|Eqw'
   local ended='job_state = [CF]|DONE|EXIT|ZOMBI|Unknown Job|has finished|not exist|is not found'
-  if [[ $scheduler == sge && $answer =~ $stuck ]]; then
+  if ((code == 0)) && [[ $scheduler == sge ]] && in_error_state "$1" "$answer"; then
     echo "$answer" >>"$jobs/$1/log"
     echo stuck
-  elif ((code == 0)) && [[ $answer =~ $alive ]]; then
+  elif ((code == 0)) && grep -Eq "^[[:space:]]*($alive)" <<<"$answer"; then
     echo queued
   elif ((code == 0)) || [[ $answer =~ $ended ]]; then
     echo gone

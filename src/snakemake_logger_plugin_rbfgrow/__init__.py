@@ -23,6 +23,7 @@ ACTIVE_VARIABLE = "RBFGROW_QUIET_LOGGER"
 OUTPUT_FLAGS = ("dryrun", "verbose", "quiet", "printshellcmds", "debug_dag", "show_failed_logs")
 PROGRESS_LINES = 20
 SHOWN_FAILURES = 8
+FINISHED = "Finished.\n"  # with which that script ends the log of a step that succeeds
 
 
 @dataclass
@@ -51,6 +52,9 @@ class LogHandler(LogHandlerBase):
         self.errors: list[str] = []
         self.reports: list[str] = []
         self.failed: set[int] = set()
+        self.n_failures = 0
+        self.is_unexplained = False  # whether some failure has no cause in a step's log
+        self.earlier_logs: dict[str, int | None] = {}  # their times, as their jobs began
         self.full_log = ""
         self.started = self.interrupted = self.finished = False
         self.done = self.total = 0
@@ -76,8 +80,12 @@ class LogHandler(LogHandlerBase):
             self._advance(0, facts["stats"]["total"])
         elif event == LogEvent.PROGRESS:
             self._advance(facts["done"], facts["total"])
+        elif event == LogEvent.JOB_INFO:
+            self.earlier_logs |= {log: _modified(log) for log in facts["log"]}
+        elif event == LogEvent.GROUP_ERROR:
+            self._report_failure(facts["job_error_info"], facts["aux_logs"])
         elif event == LogEvent.JOB_ERROR:
-            self._report_failure(facts)
+            self._report_failure([facts], [])
         elif record.levelno >= logging.ERROR:
             self.errors.append(text)
         elif record.levelno >= logging.WARNING or text.startswith(("Creating conda", "Trying to")):
@@ -107,9 +115,10 @@ class LogHandler(LogHandlerBase):
         if self.interrupted:
             return ["Stopped. Finished trials are kept: repeat the command to go on."]
         if self.done < self.total:
-            # Snakemake's own messages on a failed job only repeat its command.
-            count = f"Stopped after {self.done} of {self.total} steps; {len(self.failed)} failed."
-            return [*([] if self.failed else self.errors), count, *where]
+            # Where the steps' logs say why, Snakemake's own messages only repeat their commands.
+            errors = self.errors if self.is_unexplained or not self.failed else []
+            count = f"Stopped after {self.done} of {self.total} steps; {self.n_failures} failed."
+            return [*list(dict.fromkeys(errors))[:SHOWN_FAILURES], count, *where]
         if self.errors and not self.total:
             return self.errors
         if not self.started:
@@ -130,16 +139,39 @@ class LogHandler(LogHandlerBase):
         elif reached or not done:
             self._show(f"{done} of {total} steps done")
 
-    def _report_failure(self, job: dict[str, Any]) -> None:
-        """Snakemake repeats each failure at the end, and reports each attempt of a job."""
-        if self.interrupted or job["jobid"] in self.failed:
+    def _report_failure(self, steps: list[dict[str, Any]], job_logs: list[str]) -> None:
+        """Of the steps of a failed job, name those that began and did not finish.
+
+        Snakemake reports every member of a group, and each attempt, and repeats all at the end.
+        """
+        if self.interrupted or self.failed >= (ids := {step["jobid"] for step in steps}):
             return
-        self.failed.add(job["jobid"])
-        if len(self.failed) <= SHOWN_FAILURES:
-            cause = _cause(job["log"]) or job["rule_msg"] or "killed, perhaps for lack of memory."
-            self._conclude(f"Step {job['rule_name']} failed: {cause}")
-            for log in job["log"]:
-                self._conclude(f"  Its log is {log}")
+        self.failed |= ids
+        begun = [(step, text) for step in steps if (text := self._log_text(step)) is not None]
+        culprits = [(step, text) for step, text in begun if not text.endswith(FINISHED)]
+        for step, text in culprits:
+            cause = _cause(text) or step["rule_msg"] or "killed, perhaps for lack of memory."
+            self._name_failure(f"Step {step['rule_name']} failed: {cause}", step["log"] + job_logs)
+        if not culprits:
+            self.is_unexplained = True
+            names = ", ".join(dict.fromkeys(step["rule_name"] for step in steps))
+            # Snakemake passes on the executor's message for a single step, but not for a group.
+            cause = steps[0]["rule_msg"] or "no step left a cause. A scheduler may have refused it."
+            logs = [*job_logs, *steps[0]["log"][1:]]  # the executor's follow the step's own
+            self._name_failure(f"The job of {names} failed: {cause}", logs)
+
+    def _log_text(self, step: dict[str, Any]) -> str | None:
+        """What the step wrote; None if it did not begin, though an earlier run may have."""
+        log = next(iter(step["log"]), "")
+        if not log or _modified(log) in (None, self.earlier_logs.get(log)):
+            return None
+        return Path(log).read_text(encoding="utf-8", errors="replace")
+
+    def _name_failure(self, line: str, logs: list[str]) -> None:
+        self.n_failures += 1
+        if self.n_failures <= SHOWN_FAILURES:
+            for text in line, *(f"  Its log is {log}" for log in logs):
+                self._conclude(text)
 
     def _conclude(self, line: str) -> None:
         if self.outcome_file:
@@ -157,11 +189,12 @@ class LogHandler(LogHandlerBase):
             pass  # the reader has gone, as with `| head`, but the run should finish
 
 
-def _cause(logs: list[str]) -> str:
+def _modified(log: str) -> int | None:
+    return Path(log).stat().st_mtime_ns if Path(log).is_file() else None
+
+
+def _cause(text: str) -> str:
     """The message with which a step ends its log, or Python's line on a crash."""
-    if not logs or not Path(logs[0]).is_file():
-        return ""
-    text = Path(logs[0]).read_text(encoding="utf-8", errors="replace")
     _, found, message = f"\n{text}".rpartition("\nError: ")
     crash = re.search("Fatal Python error: .*", text)
     return message.strip() if found else crash[0] if crash else ""

@@ -78,3 +78,21 @@ def test_a_job_in_sges_error_state_is_deleted_and_fails(tmp_path):
     assert queue.states(1, "job_number: 7\nerror reason 1: cannot chdir") == ["failed"]
     assert (queue.folder / "deleted").read_text() == "7\n"
     assert "cannot chdir" in (queue.job / "log").read_text()
+
+
+@pytest.mark.parametrize(
+    ("listed", "details", "state"),
+    [
+        ("", "cwd: /home/Eqw/error reason", "running"),
+        ("7 0.5 Eqw me r 01/01/2026", "cwd: /home/Eqw", "running"),
+        ("7 0.5 job me r 01/01/2026", "error reason 1: of an earlier start", "running"),
+        ("17 0.5 job me Eqw 01/01/2026", "cwd: /home", "running"),
+        ("7 0.5 job me Eqw 01/01/2026", "cwd: /home", "failed"),
+    ],
+)
+def test_only_the_jobs_own_state_gets_it_deleted(tmp_path, listed, details, state):
+    queue = Queue("sge", tmp_path)
+    queue.stand_in("qdel", "touch deleted")
+    queue.stand_in("qstat", f'[ $# = 0 ] && echo "{listed}" || echo "job_number: 7\n{details}"')
+    assert queue.ask("status", "7") == state
+    assert (queue.folder / "deleted").exists() == (state == "failed")

@@ -38,6 +38,7 @@ def main(folder: str, function: str, keywords: str, log: str) -> int:
             return fail(str(error) or type(error).__name__, log_file)
         finally:
             faulthandler.disable()
+        print("Finished.", file=file)  # tells the quiet logger that it did not fail its group
     return 0
 
 
