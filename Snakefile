@@ -1,3 +1,3 @@
-# The workflow is workflow/Snakefile. Release 1 had it here, where commands and modules may name it.
+# The workflow is workflow/Snakefile. Rules of your own can go below.
 
 workflow.include("workflow/Snakefile", overwrite_default_target=True)

@@ -14,7 +14,8 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from rbfgrow.cli.workflow_files import copy_workflow
+from rbfgrow.cli.init import create_folder
+from rbfgrow.files import workflow_root
 from rbfgrow.study.batch import run_job
 from rbfgrow.study.config import load_config
 from rbfgrow.study.job_file import JobFile, writing_job_file
@@ -29,7 +30,7 @@ def plan_study(n_jobs: int) -> ExperimentPlan:
     pairs = {"datasets": ["sine", "peaks_noisy"], "algorithms": ["Mean", "Linear"]}
     config = {"seeds_per_job": 1, "study": {"name": "scaling", "seeds": n_jobs // 4, **pairs}}
     Path("study.yaml").write_text(yaml.safe_dump(config))
-    return plan_studies(load_config(Path(), config))["scaling"].experiments["comparison"]
+    return plan_studies(load_config(workflow_root(), config))["scaling"].experiments["comparison"]
 
 
 def snakemake(*arguments: str, n_trial_jobs: int) -> tuple[float, float]:
@@ -67,7 +68,7 @@ def write_job_files(plan: ExperimentPlan) -> None:
 
 def main() -> bool:
     """Whether both limits hold."""
-    copy_workflow(Path())
+    create_folder(Path())
     plan = plan_study(JOBS[-1])
     dry_run, cpu = snakemake("--dry-run", n_trial_jobs=JOBS[-1])
     print(f"dry run of {JOBS[-1]:,} jobs: {dry_run:.1f} s, {cpu:.1f} s of CPU")

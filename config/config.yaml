@@ -1,4 +1,4 @@
-# Your own settings. They override the catalogue in this folder; README.md explains every key.
+# Your own settings. They override rbfgrow's catalogue, whose config/README.md explains every key.
 # While no `study` is named here or with --configfile, the quick study runs. For example:
 #
 # datasets:

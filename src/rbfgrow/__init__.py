@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from rbfgrow.modelling.estimators import TableClassifier, TableRegressor, fit_table
     from rbfgrow.storage.model_file import load, save
     from rbfgrow.storage.table_model import TableModel
+    from rbfgrow.study.folder import include_workflow
 
 __version__ = "2.0.0"
 
@@ -58,6 +59,7 @@ _HOME_MODULES = {
     "TableRegressor": "modelling.estimators",
     "export_model": "export.formats",
     "fit_table": "modelling.estimators",
+    "include_workflow": "study.folder",
     "load": "storage.model_file",
     "save": "storage.model_file",
 }
@@ -92,6 +94,7 @@ __all__ = [
     "TableRegressor",
     "export_model",
     "fit_table",
+    "include_workflow",
     "load",
     "save",
 ]

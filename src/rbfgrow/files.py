@@ -13,8 +13,6 @@ from pathlib import Path
 
 from rbfgrow.errors import InputError
 
-# The Snakefile sets this to the folder that holds its config/, data/printed and results/published.
-ROOT_VARIABLE = "RBFGROW_ROOT"
 SCRATCH_PATTERN = ".partial-*"
 # Release 1's scratch names have no machine or process id.
 _SCRATCH_NAME = re.compile(r"\.partial-(?:(?P<machine>[0-9a-f]{8})-(?P<pid>\d+)-)?[0-9a-f]{8}\b")
@@ -89,8 +87,3 @@ def workflow_root() -> Path:
         if (root / "Snakefile").is_file():
             return root
     raise InputError("This installation of rbfgrow lacks its workflow. Install it again.")
-
-
-def workflow_file(name: str) -> Path:
-    """A path in the running workflow's folder; outside a run, in the working directory."""
-    return Path(os.environ.get(ROOT_VARIABLE, ""), name)

@@ -17,9 +17,10 @@ import numpy as np
 import psutil
 import xarray as xr
 import yaml
+from support.doc_commands import ROOT
 
 import rbfgrow
-from rbfgrow.cli.workflow_files import copy_workflow
+from rbfgrow.cli.init import create_folder
 from rbfgrow.datasets.splits import learner_seed
 
 TIMINGS = ["fit_seconds", "refit_seconds", "predict_seconds"]
@@ -100,6 +101,13 @@ class Toy:
 '''
 
 
+def copy_workflow(folder):
+    """What a clone has of the workflow, without the published results."""
+    for part in "workflow", "config", "profiles", "envs", "data/printed":
+        shutil.copytree(ROOT / part, folder / part)
+    shutil.copy(ROOT / "Snakefile", folder)
+
+
 def toy(fault=None, on=None):
     """The config entry of a toy that has a fault always, or `on` one (data set, seed)."""
     return {
@@ -145,7 +153,7 @@ class Study:
     """
 
     def __init__(
-        self, folder, config=None, *, private_package=False, warm=False, make_folder=copy_workflow
+        self, folder, config=None, *, private_package=False, warm=False, make_folder=create_folder
     ):
         self.folder = Path(folder)
         self.config = config
@@ -155,7 +163,8 @@ class Study:
         make_folder(self.folder)
         self.write("toy.py", TOY_MODULE)
         if private_package:
-            shutil.copytree(Path(rbfgrow.__file__).parent, self.folder / "site/rbfgrow")
+            package = shutil.copytree(Path(rbfgrow.__file__).parent, self.folder / "site/rbfgrow")
+            copy_workflow(package / "_workflow")
             self.environment["PYTHONPATH"] = str(self.folder / "site")
 
     def copy_to(self, folder):

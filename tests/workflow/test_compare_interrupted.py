@@ -6,8 +6,9 @@ import subprocess
 import sys
 
 import pytest
+import yaml
 from support.cli import refusal, run
-from support.workflow import Study, has_ended, wait_until
+from support.workflow import Study, has_ended, toy, wait_until
 
 
 class Comparison(Study):
@@ -15,9 +16,7 @@ class Comparison(Study):
 
     def __init__(self, folder):
         super().__init__(folder)
-        self.append(
-            "config/algorithms.yaml", "  Toy: {estimator: toy.Toy, params: {fault: hangs}}\n"
-        )
+        self.write("config/toys.yaml", yaml.safe_dump({"algorithms": {"Toy": toy("hangs")}}))
         self.write_table("t.csv")
         self.arguments = ["compare", str(folder / "t.csv"), "-t", "y", "-o", str(folder)]
         self.arguments += ["--algorithm", "Toy", "--seeds", "2", "--cores", "1"]

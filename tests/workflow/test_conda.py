@@ -36,6 +36,7 @@ def test_jobs_run_in_the_environment_and_are_named_by_it(tmp_path):
     assert "I-ELM" in (study.results / "report.html").read_text()
 
     assert "Nothing to be done" in study.run("--sdm", "conda").output
+    study.write("envs/rbfgrow.yaml", (ROOT / "envs/rbfgrow.yaml").read_text())
     study.edit("envs/rbfgrow.yaml", "- pip\n", "- pip\n  - zlib\n")
     plan = study.run("--sdm", "conda", "--dry-run")
     assert len(plan.trials) == 4

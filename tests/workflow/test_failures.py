@@ -45,7 +45,7 @@ def test_a_mistake_in_the_config_is_one_line(tmp_path, old, new, message):
     lines = study.run(fails=True).output.splitlines()
     (line,) = (line for line in lines if not line.startswith("Using workflow specific profile"))
     assert message in line
-    assert [path.name for path in (tmp_path / "results").iterdir()] == ["published"]
+    assert not (tmp_path / "results").exists()
 
 
 def test_a_job_that_the_plan_no_longer_holds_is_refused(tmp_path):
@@ -53,3 +53,31 @@ def test_a_job_that_the_plan_no_longer_holds_is_refused(tmp_path):
     file = f"results/tiny/trials/comparison/sine/Toy/1000-1001.{'0' * 16}.npz"
     output = Study(tmp_path, tiny({"Toy": toy()})).run(file, fails=True).output
     assert output.endswith("changed after this run began. Start the run again.\n")
+
+
+def on_a_queue(study, submit, *targets):
+    """Run on a stand-in for a scheduler, whose command `submit` is given the job's script."""
+    pytest.importorskip("snakemake_executor_plugin_cluster_generic")
+    study.write("submit.sh", submit)
+    flags = ["--executor", "cluster-generic", "--cluster-generic-submit-cmd", "bash submit.sh"]
+    flags += ["--jobs", "1", "--seconds-between-status-checks", "1", "--keep-going"]
+    return study.run(*targets, *flags, fails=True).output
+
+
+def test_of_a_failed_group_only_the_step_that_failed_is_named(tmp_path):
+    study = Study(tmp_path, tiny({"Good": toy(), "Bad": toy("raises")}, seeds=1))
+    grouped = ["--groups", "trials=all", "cube=all"]
+    output = on_a_queue(study, 'bash "$1" >/dev/null 2>&1; echo 1', "cubes", *grouped)
+    (failure,) = (line for line in output.splitlines() if line.startswith(("Step", "The job")))
+    assert "algorithm Bad" in failure
+    assert "memory" not in output
+
+
+@pytest.mark.parametrize("grouped", [[], ["--groups", "trials=all", "cube=all"]])
+def test_a_refused_job_is_not_blamed_on_memory_or_on_an_earlier_log(tmp_path, grouped):
+    study = Study(tmp_path, tiny({"Toy": toy()}, seeds=1))
+    study.write("results/tiny/logs/cube/comparison.log", "Error: long ago\n")
+    output = on_a_queue(study, "echo over quota; exit 1", "cubes", *grouped)
+    assert "The job of" in output
+    assert ("over quota" in output) == (not grouped)
+    assert "memory" not in output and "long ago" not in output

@@ -9,13 +9,14 @@ from support.doc_commands import ROOT
 from support.workflow import Study, tiny, toy
 
 PREFIXED = """
-module growing:
+module rbfgrow:
     snakefile: {snakefile!r}
     config: config
     prefix: "nets"
 
-use rule * from growing as nets_*
-
+use rule * from rbfgrow as nets_*
+"""
+ALL = """
 rule all:
     default_target: True
     input: rules.nets_study.input
@@ -41,7 +42,12 @@ def test_a_study_runs_under_a_prefix_for_its_rules_and_its_files(tmp_path):
     config["datasets"] = {"mine": {"table": "mine.csv", "target": "y"}}
     study = Study(tmp_path / "outer", config, make_folder=empty_folder)
     study.write_table("mine.csv")
-    study.write("Snakefile", PREFIXED.format(snakefile=str(ROOT / "Snakefile")))
+    # The module is a study folder with a config of its own, and is named where ours has its rules.
+    inner = Study(tmp_path / "inner")
+    inner.write("config/toys.yaml", yaml.safe_dump({"algorithms": config.pop("algorithms")}))
+    module = PREFIXED.format(snakefile=str(inner.folder / "workflow/Snakefile"))
+    study.write("workflow/rules/common.smk", module)
+    study.write("Snakefile", f'include: "workflow/rules/common.smk"\n{ALL}')
     run = study.run("--logger", "rbfgrow")
 
     assert run.jobs["nets_trials"] == 2

@@ -5,7 +5,7 @@ import shutil
 import pandas as pd
 import pytest
 import yaml
-from support.workflow import Study, toy
+from support.workflow import Study, copy_workflow, toy
 
 MAKER = """
 from rbfgrow.reporting.figure import Figure
@@ -34,8 +34,8 @@ def make(results, names):
 
 
 def tiny_catalogue(folder):
-    study = Study(folder)
-    for part in "config/experiments", "config/exhibits", "results":
+    study = Study(folder, make_folder=copy_workflow)
+    for part in "config/experiments", "config/exhibits":
         shutil.rmtree(folder / part)
     group = {"maker": "maker.exhibits", "files": ["parts/opening.html"]}
     catalogue = {

@@ -6,7 +6,6 @@ import re
 import yaml
 
 import rbfgrow
-from rbfgrow.files import ROOT_VARIABLE
 from rbfgrow.study.config import load_config
 from rbfgrow.study.exhibit_plan import StudySlice, exhibit_groups
 from rbfgrow.study.fingerprint import CONDA_VARIABLE, code_fingerprint, digest
@@ -19,16 +18,14 @@ gc.set_threshold(200_000)
 # A user's estimator may be a module in the working directory.
 sys.path.append(os.getcwd())
 
-ENVIRONMENT = str(ROOT / "envs/rbfgrow.yaml")
+ENVIRONMENT = str(workflow_file("envs/rbfgrow.yaml"))
 IN_CONDA = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
 # Outside conda, a bare `python` would be the wrong one whenever the environment is not activated.
 STEP = ["python" if IN_CONDA else sys.executable, str(ROOT / "workflow/scripts/step.py")]
 
-# The jobs inherit these: the package, the workflow's folder, and the conda environment's hash.
+# The jobs inherit these: the package, and the conda environment's hash.
 CONDA_DIGEST = digest(yaml.safe_load(Path(ENVIRONMENT).read_bytes())) if IN_CONDA else ""
-os.environ.update(
-    {"RBFGROW_PACKAGE": rbfgrow.__file__, ROOT_VARIABLE: str(ROOT), CONDA_VARIABLE: CONDA_DIGEST}
-)
+os.environ.update({"RBFGROW_PACKAGE": rbfgrow.__file__, CONDA_VARIABLE: CONDA_DIGEST})
 
 
 def anchor_users_files(entries):
@@ -42,7 +39,8 @@ def anchor_users_files(entries):
 
 with one_line_errors():
     # `publish` is an argument of the target of that name, and no part of any study.
-    CONFIG = load_config(ROOT, {key: config[key] for key in config if key != "publish"}, CATALOGUE)
+    OVERRIDES = {key: config[key] for key in config if key != "publish"}
+    CONFIG = load_config(ROOT, OVERRIDES, *CONFIG_FOLDERS)
     if PREFIX:
         anchor_users_files([*CONFIG["datasets"].values(), CONFIG.get("study", {})])
     STUDIES = plan_studies(CONFIG)

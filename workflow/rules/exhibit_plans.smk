@@ -5,7 +5,6 @@ from importlib.resources import files
 
 from rbfgrow.study.config import unknown
 from rbfgrow.study.exhibit_plan import (
-    PUBLISHED,
     PUBLISHED_STUDIES,
     REPORT_FILES,
     cube_files,
@@ -31,7 +30,7 @@ def groups_of(study):
 def experiments_of(study):
     with one_line_errors():
         if study not in STUDIES:
-            raise InputError(f"{CATALOGUE / 'studies.yaml'} has no study {study}.")
+            raise InputError(f"{CONFIG_FOLDERS[0] / 'studies.yaml'} has no study {study}.")
         return list(STUDIES[study].definitions)
 
 
@@ -57,7 +56,7 @@ def whole_study(study):
 
 def files_read_by(group):
     # Files, not folders: a folder's date does not change when a file in it is edited.
-    paths = (ROOT / name if (ROOT / name).exists() else Path(name) for name in group.reads)
+    paths = map(workflow_file, group.reads)
     return [as_input(file) for path in paths for file in (sorted(path.glob("*.*")) or [path])]
 
 
@@ -172,7 +171,7 @@ def studies_to_verify():
 
 
 def published_cubes(study):
-    return [ROOT / PUBLISHED / file for file in cube_files(experiments_of(study))]
+    return [workflow_file(f"{PUBLISHED}/{file}") for file in cube_files(experiments_of(study))]
 
 
 def redrawn_files(study):
@@ -189,7 +188,7 @@ def redrawn_reports(wildcards):
     studies = published_studies()
     with one_line_errors():
         if not studies:
-            raise InputError(f"{ROOT / PUBLISHED} holds no study. Run the target `publish` first.")
+            raise InputError(f"{PUBLISHED} holds no study. Run the target `publish` first.")
     for study in reversed(studies):
         announce(f"results/redrawn/{published_name(study, 'report.html')}")
     return [file for study in studies for file in redrawn_files(study)]

@@ -9,7 +9,15 @@ from snakemake.logging import logger
 
 from rbfgrow.errors import InputError
 from rbfgrow.files import SCRATCH_PATTERN, remove_abandoned, workflow_root
-from rbfgrow.study.folder import folder_version, mark_in_use, require_unix, require_version
+from rbfgrow.study.folder import (
+    FOLDER_VARIABLE,
+    PUBLISHED,
+    mark_in_use,
+    require_runnable,
+    require_unix,
+    require_version,
+    workflow_file,
+)
 
 
 @contextmanager
@@ -37,16 +45,22 @@ with one_line_errors():
     RULES = Path(str(workflow.current_basedir))
     if RULES.is_dir():
         ROOT = RULES.resolve().parents[1]
-        require_version(ROOT, folder_version(ROOT))
     else:
         # The rules come from a git host, and all else from the installed package.
         ROOT = workflow_root()
         require_version(ROOT, int(Path(workflow.source_path("../version.txt")).read_text()))
+    # A study folder names itself when it includes the rules. A clone is its own folder.
+    FOLDER = globals().get(FOLDER_VARIABLE, ROOT)
+    require_runnable(FOLDER)
 
-# snakedeploy copies config/ into the working directory, for the user to edit.
+os.environ[FOLDER_VARIABLE] = str(FOLDER)
+
+# snakedeploy copies the whole catalogue into the working directory, for the user to edit.
 HAS_CATALOGUE = all(Path("config", name).exists() for name in ("algorithms.yaml", "exhibits"))
-IS_DEPLOYED = HAS_CATALOGUE and not workflow.modifier.is_main_snakefile()
-CATALOGUE = Path("config").absolute() if IS_DEPLOYED else ROOT / "config"
+if FOLDER == ROOT and HAS_CATALOGUE and not workflow.modifier.is_main_snakefile():
+    CONFIG_FOLDERS = [Path("config").absolute()]
+else:
+    CONFIG_FOLDERS = list(dict.fromkeys([ROOT / "config", FOLDER / "config"]))
 
 if workflow.is_main_process:
     mark_in_use(Path())

@@ -4,7 +4,7 @@ import json
 import re
 
 from rbfgrow.study.plan import job_fields
-from rbfgrow.study.sources import published_cube, users_files, without_labels
+from rbfgrow.study.sources import published_cube, users_files, without_words
 
 
 def experiment_plan(wildcards):
@@ -42,7 +42,7 @@ def rivals_cube(wildcards):
 
 
 def dataset_arguments(wildcards, output):
-    spec = without_labels(CONFIG["datasets"][wildcards.dataset])
+    spec = without_words(CONFIG["datasets"][wildcards.dataset])
     return {"name": wildcards.dataset, "spec": spec, "output": unprefixed(output[0])}
 
 

@@ -1,5 +1,6 @@
 # The published results: writing them, checking a run against them, and drawing them again.
-# `publish` and `verify` declare no output, so each runs whenever it is asked for.
+# `publish` and `verify` declare no output, so each runs whenever it is asked for. Each shows its
+# log, without the line that ends every log.
 
 
 rule publish:
@@ -16,7 +17,7 @@ rule publish:
         step=step,
         arguments=publish_arguments,
     shell:
-        "{params.step:q} rbfgrow.reporting.publishing.publish {params.arguments:q} {log:q} && cat {log:q}"
+        "{params.step:q} rbfgrow.reporting.publishing.publish {params.arguments:q} {log:q} && sed '$d' {log:q}"
 
 
 rule verify:
@@ -34,12 +35,12 @@ rule verify:
         arguments=lambda wildcards, input: json.dumps(
             {
                 "cubes": list(map(unprefixed, input.cubes)),
-                "published": str(ROOT / PUBLISHED / "cubes"),
+                "published": f"{PUBLISHED}/cubes",
                 "listing": "results/verify.csv",
             }
         ),
     shell:
-        "{params.step:q} rbfgrow.reporting.publishing.verify {params.arguments:q} {log:q} && cat {log:q}"
+        "{params.step:q} rbfgrow.reporting.publishing.verify {params.arguments:q} {log:q} && sed '$d' {log:q}"
 
 
 for name in PUBLISHABLE:

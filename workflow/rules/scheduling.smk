@@ -7,7 +7,7 @@ from rbfgrow.study.durations import DURATIONS_FILE, Durations
 
 # Short steps on which others wait, such as preparing rows, go before all trials.
 FIRST = 10**9
-DURATIONS = Durations(ROOT / PUBLISHED / DURATIONS_FILE)
+DURATIONS = Durations(workflow_file(f"{PUBLISHED}/{DURATIONS_FILE}"))
 
 # The patches below change only the speed. Other versions of Snakemake run without them.
 PATCHED_VERSIONS = ("9.27.2",)

@@ -231,14 +231,16 @@ def compare(**flags: Any) -> None:
     help="Bring a folder of an earlier release up to date. Your files, edits and results are kept.",
 )
 def init(folder: Path, upgrade: bool) -> None:
-    """Copy the Snakemake workflow and its config into DIR. Overwrites nothing."""
+    """Make DIR a folder for studies: a Snakefile, a config and profiles. Overwrites nothing."""
     import shlex
 
-    from rbfgrow.cli.workflow_files import copy_workflow, upgrade_workflow
+    from rbfgrow.cli.init import create_folder, upgrade_folder
+    from rbfgrow.files import workflow_root
 
     if upgrade:
-        click.echo("\n".join(upgrade_workflow(folder)))
+        click.echo("\n".join(upgrade_folder(folder)))
         return
-    copy_workflow(folder)
-    click.echo(f"Wrote the workflow into {folder}. To run the quick study:\n")
+    create_folder(folder)
+    click.echo(f"The catalogue, and a README of its keys, are in {workflow_root() / 'config'}.")
+    click.echo(f"Wrote {folder}. Your settings go in its config/. To run the quick study:\n")
     click.echo(f"  cd {shlex.quote(str(folder))} && snakemake --cores 2")

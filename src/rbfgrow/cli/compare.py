@@ -9,16 +9,15 @@ from typing import Any
 import click
 import yaml
 
+from rbfgrow.cli.init import create_folder
 from rbfgrow.cli.running import run_study
 from rbfgrow.cli.summary import print_table
-from rbfgrow.cli.workflow_files import copy_workflow, has_workflow
 from rbfgrow.errors import InputError
-from rbfgrow.files import workflow_root, write_text
+from rbfgrow.files import write_text
 from rbfgrow.modelling.catalogue import (
     can_be_saved,
     cannot_be_saved,
     find_entry,
-    read_catalogue,
 )
 from rbfgrow.modelling.comparison import (
     KERNEL_MACHINES,
@@ -28,7 +27,8 @@ from rbfgrow.modelling.comparison import (
     default_algorithms,
 )
 from rbfgrow.reporting.wording import in_words
-from rbfgrow.study.folder import folder_version, require_unix, require_version
+from rbfgrow.study.config import folder_config
+from rbfgrow.study.folder import is_study_folder, require_unix
 from rbfgrow.tabular.options import TableOptions
 from rbfgrow.tabular.reading import read_table
 
@@ -39,7 +39,7 @@ _PREAMBLE = f"""\
 #
 #   snakemake --cores 2 --configfile {_CONFIG}
 #
-# config/algorithms.yaml has more algorithms to name, and config/README.md explains every key.
+# In rbfgrow's source, config/README.md has every key, and config/algorithms.yaml more algorithms.
 # To add any scikit-learn estimator, declare it like this and name it under study.algorithms:
 #
 # algorithms:
@@ -55,9 +55,8 @@ def run_compare(flags: Mapping[str, Any]) -> None:
     """Check the table, write the study, run it, and print its recommendation."""
     folder: Path = flags["output"]
     require_unix()
-    if is_ready := has_workflow(folder):
-        require_version(folder, folder_version(folder))
-    catalogue = read_catalogue(folder if is_ready else workflow_root())
+    is_ready = is_study_folder(folder)
+    catalogue = folder_config(folder)["algorithms"]
     asked = dict(find_entry(name, catalogue) for name in flags["algorithm"])
     table = read_table(flags["table"], TableOptions.from_mapping(flags))
     entries = asked or dict(find_entry(name, catalogue) for name in default_algorithms(table))
@@ -78,7 +77,7 @@ def run_compare(flags: Mapping[str, Any]) -> None:
             f"study with: {command}"
         )
     if not is_ready:
-        copy_workflow(folder)
+        create_folder(folder)
     if not is_current:
         text = yaml.safe_dump(study, sort_keys=False, width=100, default_flow_style=None)
         write_text(config, _stamped(_PREAMBLE + text))

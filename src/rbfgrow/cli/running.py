@@ -13,14 +13,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rbfgrow.errors import InputError
-from rbfgrow.study.folder import is_in_use
+from rbfgrow.study.folder import require_idle
 
 
 def run_study(folder: Path, config: str, cores: int | None) -> None:
     """Run the study of the file `config`, showing its progress; raise an InputError if it fails."""
     arguments = ["--cores", str(cores or _usable_cores()), "--configfile", config]
     if any(folder.glob(".snakemake/locks/*")):
-        _require_no_live_run(folder, config)
+        if not require_idle(folder):
+            raise InputError(
+                f"{folder} is locked. If no other run is working there, unlock it and try again: "
+                f"cd {shlex.quote(str(folder))} && snakemake --unlock --configfile {config}"
+            )
         _snakemake(folder, [*arguments, "--unlock"])
     try:
         _snakemake(folder, arguments)
@@ -33,19 +37,6 @@ def run_study(folder: Path, config: str, cores: int | None) -> None:
 def _usable_cores() -> int:
     """The cores that this process may use. On a cluster node they are only some of them."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-def _require_no_live_run(folder: Path, config: str) -> None:
-    in_use = is_in_use(folder)
-    if in_use:
-        raise InputError(
-            f"Another run is working in {folder}. Let it finish or stop it, then try again."
-        )
-    if in_use is None:
-        raise InputError(
-            f"{folder} is locked. If no other run is working there, unlock it and then repeat this "
-            f"command: cd {shlex.quote(str(folder))} && snakemake --unlock --configfile {config}"
-        )
 
 
 def _snakemake(folder: Path, arguments: list[str]) -> None:

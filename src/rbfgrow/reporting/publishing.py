@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from rbfgrow.errors import InputError
-from rbfgrow.files import atomic_path, scratch_name, workflow_file, write_text
+from rbfgrow.files import atomic_path, scratch_name, write_text
 from rbfgrow.reporting.exhibits import make_exhibits
 from rbfgrow.reporting.report import with_links, write_report
 from rbfgrow.reporting.table import Table
 from rbfgrow.study.cube import open_cube
 from rbfgrow.study.durations import DURATIONS_FILE, write_durations
-from rbfgrow.study.exhibit_plan import PUBLISHED, published_name
+from rbfgrow.study.exhibit_plan import cube_files, published_name
+from rbfgrow.study.folder import PUBLISHED, workflow_file
 from rbfgrow.study.verification import Comparison, compare_cubes, same_platform
 
 SIZE_LIMIT = 25_000_000  # bytes; the folder is tracked, and travels with every clone
@@ -70,7 +71,7 @@ def verify(cubes: list[str], published: str, listing: str) -> None:
     rows = []
     platforms = set()
     for path in map(Path, cubes):
-        if not (reference := Path(published, path.name)).exists():
+        if not (reference := workflow_file(Path(published, path.name))).exists():
             continue
         ours, theirs = open_cube(path), open_cube(reference)
         platforms.add(same_platform(ours, theirs))
@@ -109,8 +110,9 @@ def redraw(
     """
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, study)
-        folder.mkdir()
-        (folder / "cubes").symlink_to(workflow_file(f"{PUBLISHED}/cubes").absolute())
+        (folder / "cubes").mkdir(parents=True)
+        for file in cube_files(report["experiments"]):
+            (folder / file).symlink_to(workflow_file(f"{PUBLISHED}/{file}").absolute())
         for keywords in makers:
             make_exhibits(str(folder), printed=report["printed"], **keywords)
         write_report(str(folder), **report)

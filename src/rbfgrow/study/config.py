@@ -13,6 +13,7 @@ from referencing import Registry, Resource
 
 from rbfgrow.errors import InputError
 from rbfgrow.files import workflow_root
+from rbfgrow.study.folder import require_runnable, workflow_file
 from rbfgrow.study.table_globs import expand_tables
 
 Config = dict[str, Any]
@@ -22,19 +23,33 @@ _EXPONENT_FORM = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
 _HOLD_NUMBERS = {"params", "grid", "tune", "sweep"}
 
 
-def load_config(root: Path, overrides: Config, catalogue: Path | None = None) -> Config:
-    """Merge every file of the catalogue and then the overrides, or raise an InputError.
+def read_config(root: Path, *folders: Path, overrides: Config | None = None) -> Config:
+    """Merge the YAML files of the folders and then the overrides, and check them by the schema.
 
-    `root` holds the workflow, and the catalogue is its folder config/ unless another is named.
-    In the result, an experiment's data sets and algorithms are mappings, never lists, and
-    each `tables` entry is replaced by one entry for each of its files.
+    `root` holds the workflow. Unless folders are named, its catalogue in config/ is read.
     """
+    require_runnable(root)
+    files = (file for path in folders or [root / "config"] for file in sorted(path.rglob("*.yaml")))
     config: Config = {"exhibits": {}}
-    files = sorted((catalogue or root / "config").rglob("*.yaml"))
-    for layer in [*map(_read_yaml, files), overrides]:
+    for layer in [*map(_read_yaml, files), overrides or {}]:
         config = _merged(config, layer)
     config = _read_exponents(json.loads(json.dumps(config, default=str)))
     _check_schema(config, root / "workflow" / "schemas", "config.schema.yaml")
+    return config
+
+
+def folder_config(folder: Path) -> Config:
+    """The installed catalogue, with a study folder's own config merged over it."""
+    return read_config(workflow_root(), workflow_root() / "config", folder / "config")
+
+
+def load_config(root: Path, overrides: Config, *folders: Path) -> Config:
+    """As `read_config`, and with every name checked.
+
+    In the result, an experiment's data sets and algorithms are mappings, never lists, and
+    each `tables` entry is replaced by one entry for each of its files.
+    """
+    config = read_config(root, *folders, overrides=overrides)
     for experiment in config["experiments"].values():
         for kind in ("datasets", "algorithms"):
             chosen = experiment[kind]
@@ -111,10 +126,10 @@ def _check_schema(config: Config, folder: Path, schema: str, file_name: str = ""
     if first is not None:
         place = ", ".join(filter(None, [file_name, ".".join(map(str, first.absolute_path))]))
         manual = "data/printed/README.md" if file_name else "config/README.md"
-        raise _error(place, _describe(first, manual))
+        raise _error(place, _describe(first, workflow_file(manual)))
 
 
-def _describe(error: ValidationError, manual: str) -> str:
+def _describe(error: ValidationError, manual: Path) -> str:
     if error.validator == "additionalProperties":
         known = error.schema["properties"]
         key = next(key for key in error.instance if key not in known)

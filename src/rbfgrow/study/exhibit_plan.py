@@ -7,16 +7,12 @@ from pathlib import PurePosixPath
 
 from rbfgrow.errors import InputError
 from rbfgrow.study.config import Config, unknown
-from rbfgrow.study.folder import stop_release_1_workflow
 from rbfgrow.study.plan import ExperimentPlan, StudyPlan
 from rbfgrow.study.printed import paper_files
-
-stop_release_1_workflow()
 
 # By experiment, the `datasets` and `algorithms` that are shown; all of them where a key is absent.
 Selection = dict[str, dict[str, list[str]]]
 
-PUBLISHED = "results/published"
 PUBLISHED_STUDIES = ("paper", "frontier", "uncertainty")
 REPORT_FILES = ("report.html", "exhibits.tex")
 LEDGER_FILES = ("ledger.csv", "ledger.md", "claims.csv", "parts/verdicts.html", "parts/ledger.html")

@@ -1,54 +1,84 @@
-"""The folder that the workflow runs in: its version, and whether a run is using it."""
+"""The folder that the workflow runs in: its format, its files, and whether a run is using it.
 
-import inspect
+A study folder holds the user's config, profiles and results, and includes the installed workflow.
+A clone holds a workflow of its own, as did the folders of formats 1 and 2.
+"""
+
 import os
 import shlex
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from rbfgrow.errors import InputError
+from rbfgrow.files import workflow_root
 
 # Raise this, and the number in VERSION_FILE, when the rules need a package that differs from the
-# last release's. Then store that release's folder in rbfgrow/cli/folders.
+# last release's. A study folder has no rules, so it needs no upgrade then.
 FOLDER_VERSION = 3
 VERSION_FILE = "workflow/version.txt"
+# While this exists, an upgrade was begun and has not finished.
+UNFINISHED_UPGRADE = "before-upgrade.unfinished"
 RUN_LOCK = ".snakemake/rbfgrow.lock"
+# The rules set this to the study folder or clone, for their steps.
+FOLDER_VARIABLE = "RBFGROW_FOLDER"
+PUBLISHED = "results/published"
 
 
-def folder_version(root: Path) -> int:
-    """The version of a folder that `rbfgrow init` made. Release 1 wrote none."""
-    file = root / VERSION_FILE
+def include_workflow(workflow: Any) -> None:
+    """Include the installed rules. A study folder's workflow/Snakefile calls this."""
+    workflow.globals[FOLDER_VARIABLE] = Path(str(workflow.current_basedir)).resolve().parent
+    workflow.include(str(workflow_root() / "workflow/Snakefile"), overwrite_default_target=True)
+
+
+def workflow_file(name: str | Path) -> Path:
+    """The running folder's file of that name, else the package's, else the working directory's."""
+    places = Path(os.environ.get(FOLDER_VARIABLE, ""), name), workflow_root() / name
+    return next((path for path in places if path.exists()), Path(name))
+
+
+def has_own_rules(folder: Path) -> bool:
+    """Whether the folder holds a copy of the workflow, of any release."""
+    files = "scripts/step.py", "rules/trials.smk"
+    return all((folder / "workflow" / name).is_file() for name in files)
+
+
+def is_study_folder(folder: Path) -> bool:
+    """Whether Snakemake would run rbfgrow's workflow there. One that cannot is an error."""
+    require_runnable(folder)
+    inner = folder / "workflow/Snakefile"
+    includes_ours = inner.is_file() and include_workflow.__name__.encode() in inner.read_bytes()
+    return (folder / "Snakefile").is_file() and (includes_ours or has_own_rules(folder))
+
+
+def folder_version(folder: Path) -> int:
+    """The format of a folder. Release 1 wrote none."""
+    file = folder / VERSION_FILE
     try:
         return int(file.read_bytes()) if file.exists() else 1
     except ValueError:
         raise InputError(f"{file} must hold one number, such as {FOLDER_VERSION}.") from None
 
 
-def require_version(root: Path, version: int) -> None:
-    """Refuse a workflow of another version than this package runs."""
+def require_runnable(folder: Path) -> None:
+    """Refuse a folder with rules of another release, or one that is half upgraded."""
+    if (folder / UNFINISHED_UPGRADE).is_dir():
+        require_version(folder, folder_version(folder / UNFINISHED_UPGRADE))
+    if has_own_rules(folder):
+        require_version(folder, folder_version(folder))
+
+
+def require_version(folder: Path, version: int) -> None:
+    """Refuse rules of another version than this package runs."""
     if version < FOLDER_VERSION:
         raise InputError(
             "This folder's workflow is from an earlier release of rbfgrow. To bring it up to date "
-            f"and keep your files, edits and results, run: rbfgrow init --upgrade {_quoted(root)}"
+            "and keep your files, edits and results, run: rbfgrow init --upgrade "
+            + shlex.quote(str(folder))
         )
     if version > FOLDER_VERSION:
-        raise InputError(f"The workflow in {root} is from a later release. Upgrade rbfgrow.")
-
-
-def stop_release_1_workflow() -> None:
-    """Exit with the fix if release 1's rules are importing us, before a changed name fails them.
-
-    Those rules check no version, so the only sign of them is on the call stack.
-    """
-    frame = inspect.currentframe()
-    while frame := frame and frame.f_back:
-        rules = Path(frame.f_code.co_filename)
-        if rules.match("workflow/rules/common.smk") and rules.is_file():
-            try:
-                require_version(rules.parents[2], folder_version(rules.parents[2]))
-            except InputError as error:
-                sys.exit(str(error))
+        raise InputError(f"The workflow in {folder} is from a later release. Upgrade rbfgrow.")
 
 
 def require_unix() -> None:
@@ -69,19 +99,17 @@ def mark_in_use(folder: Path) -> None:
         fcntl.flock(os.open(folder / RUN_LOCK, os.O_RDWR | os.O_CREAT, 0o666), fcntl.LOCK_SH)
 
 
-def is_in_use(folder: Path) -> bool | None:
-    """Whether a live Snakemake is working in the folder; None if the file system cannot tell."""
-    import fcntl
-
+def require_idle(folder: Path) -> bool:
+    """Refuse a folder in which a Snakemake is working. False if the file system cannot tell."""
     try:
         with (folder / RUN_LOCK).open("rb+") as lock:
+            import fcntl
+
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except FileNotFoundError:
-        return False
-    except OSError as error:
-        return True if isinstance(error, BlockingIOError) else None
-    return False
-
-
-def _quoted(path: Path) -> str:
-    return shlex.quote(str(path))
+    except BlockingIOError:
+        raise InputError(
+            f"Another run is working in {folder}. Let it finish or stop it, then try again."
+        ) from None
+    except (OSError, ImportError) as error:
+        return isinstance(error, FileNotFoundError)
+    return True

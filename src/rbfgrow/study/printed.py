@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from rbfgrow.errors import InputError
-from rbfgrow.files import workflow_file
 from rbfgrow.study.config import read_checked, unknown
+from rbfgrow.study.folder import workflow_file
 
 REQUIRED = ("table", "dataset", "algorithm", "quantity", "printed")
 COLUMNS = (*REQUIRED, "experiment", "units", "remark")
@@ -208,8 +208,7 @@ class Printed:
 
 def paper_files(name: str | Path) -> list[Path]:
     """A file of printed numbers, of the workflow's or the user's, and its notes if it has any."""
-    ours = workflow_file(str(name))
-    file = ours if ours.exists() else Path(name)
+    file = workflow_file(name)
     notes = file.parent / f"{file.stem}.notes.yaml"
     return [file, notes] if notes.exists() else [file]
 

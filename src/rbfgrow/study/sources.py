@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rbfgrow.errors import InputError
-from rbfgrow.files import workflow_file, workflow_root
+from rbfgrow.files import workflow_root
 from rbfgrow.study.fingerprint import (
     digest,
     numbers_fingerprint,
@@ -15,6 +15,7 @@ from rbfgrow.study.fingerprint import (
     require_importable,
     users_modules,
 )
+from rbfgrow.study.folder import PUBLISHED, workflow_file
 
 _LABEL_KEYS = ("label", "credit")
 _TABLE_FILES = ("table", "test")
@@ -22,7 +23,7 @@ _TABLE_READER = ("rbfgrow.tabular.reading",)
 _TABLE_LIBRARIES = ("clevercsv", "liac-arff", "openpyxl", "pandas", "pyarrow")
 
 
-def without_labels(spec: dict[str, Any]) -> dict[str, Any]:
+def without_words(spec: dict[str, Any]) -> dict[str, Any]:
     """A data set's entry without its label and credit, which change no number."""
     return {key: spec[key] for key in sorted(spec) if key not in _LABEL_KEYS}
 
@@ -36,7 +37,7 @@ def describe_source(name: str, spec: dict[str, Any]) -> dict[str, Any]:
     if "generator" in spec:
         require_importable(spec["generator"], f"Data set {name}")
     contents = [_content(name, file) for file in _data_files(spec)]
-    options = {k: v for k, v in without_labels(spec).items() if k not in (*_TABLE_FILES, "reads")}
+    options = {k: v for k, v in without_words(spec).items() if k not in (*_TABLE_FILES, "reads")}
     if "generator" in spec:
         return {"loader": "rbfgrow.study.draws.Generated", "contents": contents, **options}
     versions = [planned_version(library) for library in _TABLE_LIBRARIES]
@@ -47,11 +48,9 @@ def describe_source(name: str, spec: dict[str, Any]) -> dict[str, Any]:
 
 def published_cube(experiment: str) -> Path:
     """The cube that `extends` reads: the running workflow's, or else the package's."""
-    name = f"results/published/cubes/{experiment}.nc"
-    for path in (workflow_file(name), workflow_root() / name):
-        if path.is_file():
-            return path
-    published = sorted(cube.stem for cube in path.parent.glob("*.nc"))
+    if (path := workflow_file(f"{PUBLISHED}/cubes/{experiment}.nc")).is_file():
+        return path
+    published = sorted(cube.stem for cube in workflow_root().glob(f"{PUBLISHED}/cubes/*.nc"))
     raise InputError(
         f"Config error in study.extends: {experiment} has no published cube. Choose from: "
         f"{', '.join(published)}."
