@@ -8,7 +8,7 @@ import re
 import runpy
 import subprocess
 import sys
-from copy import copy, deepcopy
+from copy import copy
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -19,16 +19,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support import exports
 from support.exports import compile_c
 from support.models import HOSTILE, REGRESSORS, problem, small, table_codes, table_model
+from support.networks import NETWORKS, REGRESSION, with_gaps, with_network
 
 import rbfgrow
 from rbfgrow.errors import InputError
 from rbfgrow.export.c_source import constant_bytes
 from rbfgrow.export.formats import SUFFIXES, export_model
-from rbfgrow.networks.feedforward import FeedforwardNetwork
-from rbfgrow.networks.perceptron import PerceptronNetwork
-from rbfgrow.networks.radial import RADIALS
 from rbfgrow.networks.rbf import RBFNetwork
-from rbfgrow.networks.warped_rbf import Warp, WarpedRBFNetwork
+from rbfgrow.networks.warped_rbf import Warp
 from rbfgrow.storage.table_model import TableModel, as_table_model
 
 pytestmark = pytest.mark.filterwarnings("error:Single precision")
@@ -78,63 +76,6 @@ def export(request, tmp_path):
     return lambda model, folder=tmp_path, **options: export_model(
         model, folder / f"m{request.param}", **options
     )
-
-
-def pruned(network):
-    """Nothing uses feature 2, which is warped, nor the second direction, nor the last unit."""
-    network = deepcopy(network)
-    network.units.widths[:, [2, 7]] = network.units.widths[2, 3:] = 1e9
-    network.units.weights[4] = network.units.weights[1, 0] = 0
-    network.slopes[2:] = network.warped_slopes[2] = network.warp.directions[1:4, 0] = 0
-    return network
-
-
-def networks():
-    """Every form, with the 6 inputs and 2 outputs of `table_model`."""
-    draw = np.random.default_rng(1000).standard_normal
-    round_units = RBFNetwork(draw((5, 6)), 2 + abs(draw((5, 1))), draw((5, 2)))
-    forms = {
-        radial: replace(round_units, widths=2 + abs(draw((5, 6))), bias=draw(2), radial=radial)
-        for radial in RADIALS
-    }
-    forms["round"] = round_units
-    forms["no units"] = RBFNetwork(draw((0, 6)), draw((0, 1)), draw((0, 2)), draw(2))
-    warp = Warp(draw(6), np.array([0.3, 0, 2, 0, 0, 0.01]))
-    forms["warped"] = WarpedRBFNetwork(warp, forms["gaussian"], draw((6, 2)))
-    forms["warped, no units"] = replace(forms["warped"], units=forms["no units"])
-    forms["linear term"] = replace(forms["warped"], warp=Warp(np.zeros(6), np.zeros(6)))
-    oblique = RBFNetwork(draw((5, 8)), 4 + abs(draw((5, 8))), draw((5, 2)), draw(2))
-    oblique.widths[0], oblique.widths[1, :5] = 1e9, 1e9
-    directed = replace(warp, directions=draw((6, 2)))
-    on_warped = draw((6, 2)) * (warp.scales > 0)[:, None]
-    forms["directions"] = WarpedRBFNetwork(directed, oblique, draw((6, 2)), on_warped)
-    forms["pruned"] = pruned(forms["directions"])
-    forms["constant"] = replace(forms["warped, no units"], slopes=np.zeros((6, 2)))
-    for activation in ("sigmoid", "linear"):
-        forms[activation] = PerceptronNetwork(draw((4, 6)), draw(4), draw((4, 2)), activation)
-    for label, shapes, bridged, output in [
-        ("mlp", [(4, 6), (3, 4), (2, 3)], False, "linear"),
-        ("bridged", [(2, 6), (1, 8), (2, 9)], True, "tanh"),
-        ("no hidden layer", [(2, 6)], False, "tanh"),
-    ]:
-        weights, biases = tuple(map(draw, shapes)), tuple(draw(units) for units, _ in shapes)
-        forms[label] = FeedforwardNetwork(weights, biases, bridged, output)
-    return forms
-
-
-NETWORKS = networks()
-REGRESSION = table_model()
-
-
-def with_gaps():
-    codes = table_codes(18, seed=1001)
-    codes[range(4), range(4)] = np.nan
-    codes[4:10, 2] = codes[10:16, 3] = [-1, 3, 0.5, 1e30, np.inf, -np.inf]
-    return codes
-
-
-def with_network(network):
-    return TableModel.of(REGRESSION.encoding, SimpleNamespace(network_=network))
 
 
 @pytest.mark.parametrize("form", NETWORKS)
@@ -443,19 +384,6 @@ def test_bad_names(export, tmp_path, name):
 def test_a_missing_folder(export, tmp_path):
     with pytest.raises(InputError, match="Cannot write"):
         export(REGRESSION, tmp_path / "absent")
-
-
-def test_numbers_beyond_single_precision(tmp_path):
-    network = replace(NETWORKS["round"], weights=np.full((5, 2), 1e39))
-    with pytest.raises(InputError, match="beyond the range"):
-        export_model(with_network(network), tmp_path / "m.c", single=True)
-
-
-def test_a_warning_when_float_is_too_coarse(tmp_path):
-    X = np.linspace(-1, 1, 200)[:, None]
-    cancelling = rbfgrow.ELM(n_units=50, random_state=0).fit(X, np.sin(9 * X[:, 0]))
-    with pytest.warns(UserWarning, match="without --float"):
-        export_model(cancelling, tmp_path / "m.c", single=True)
 
 
 def test_without_the_onnx_package(tmp_path, monkeypatch):

@@ -2,9 +2,11 @@
 
 import ctypes
 import json
+import re
 import runpy
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
@@ -52,6 +54,23 @@ def run_c(model, codes, folder, **options):
     if classes:
         results["label"] = [classes[library.rbfgrow_classify(row.ctypes)] for row in x]
     return results
+
+
+def integer_header(path):
+    """What the header of an integer file says of x and y."""
+    macros = dict(re.findall(r"#define RBFGROW_(\w+) (.*)", path.read_text().replace("\\\n", "")))
+    offsets, scales, y_offsets, y_scales = (
+        np.array(macros[f"{side}_{part}"].strip("{}").split(","), float)
+        for side in ("INPUT", "OUTPUT")
+        for part in ("OFFSETS", "SCALES")
+    )
+    empty = -int(re.search(r"- (\d+)", macros["EMPTY"])[1])
+
+    def encode(codes):
+        x = np.rint((codes - offsets) * scales).clip(-(2**31), 2**31 - 1)
+        return np.nan_to_num(x, nan=empty).astype(np.int64)
+
+    return SimpleNamespace(encode=encode, decode=lambda y: y_offsets + y / y_scales, empty=empty)
 
 
 def run_onnx(model, codes, folder, **options):

@@ -196,6 +196,7 @@ def check(model: Path, table: Path, **flags: Any) -> None:
 @_interval("Also give bounds that hold this share of new rows, such as 0.9.")
 @click.option("--name", default="rbfgrow", show_default=True, help="The prefix of the C names.")
 @click.option("--float", "single", is_flag=True, help="C or ONNX in float instead of double.")
+@click.option("--integer", is_flag=True, help="C without floating point, for any chip.")
 def export(model: Path, output: Path, **options: Any) -> None:
     """Write MODEL as C99, ONNX, NumPy, MATLAB or a workbook of live formulas."""
     from rbfgrow.cli.export import run_export

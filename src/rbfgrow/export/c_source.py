@@ -1,12 +1,15 @@
-"""A model as C99 that needs only <math.h> and allocates nothing."""
+"""A model as C99 that allocates nothing, in floating point or in integers."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from rbfgrow.arrays import Array
 from rbfgrow.export.description import describe
+from rbfgrow.export.fixed_point import EMPTY, GAIN, N_COEFFICIENTS, FixedProgram
 from rbfgrow.export.layers import Layer
 from rbfgrow.export.program import Program, program_of
 from rbfgrow.export.source_files import wrapped, write_sources
@@ -42,9 +45,37 @@ def constant_bytes(model: Any, network: Any = None) -> int:
 def write_c(program: Program, path: Path, name: str, single: bool) -> None:
     """Write the C file `path`, and a header beside it."""
     context = _real_code(program, _Constants(name, np.float32 if single else np.float64))
-    context["description"] = describe(program)
+    context |= {"description": describe(program), "fixed": None}
     n_values = program.layers[-1].stop + len(program.encoding.classes)
     _write(program, path, "model.c.jinja", n_values, context)
+
+
+def write_integer_c(fixed: FixedProgram, path: Path, name: str) -> None:
+    """Write the C file `path` without floating point, and a header beside it."""
+    program = replace(fixed.program, layers=[each.layer for each in fixed.layers])
+    constants, loops = _Constants(name, np.int32), []
+    inputs = constants.inputs(program, fixed.ranges, fills=fixed.fills)
+    for each in fixed.layers:
+        loop = constants.links(each.layer) | {"lift": each.lift, "function": None}
+        if each.table is not None:
+            function = "decay" if each.layer.is_exponential else "curve"
+            label = f"{name}_{'decay' if each.layer.is_exponential else each.layer.name}_table"
+            constants.arrays[label] = each.table.ravel().astype(np.int32)
+            loop |= {"function": function, "table": label, "bits": each.bits}
+        loops.append(loop)
+    limits = fixed.input_offsets + fixed.limits / fixed.input_scales
+    context = {
+        "constants": constants,
+        "inputs": inputs,
+        "loops": loops,
+        "fixed": fixed,
+        "description": describe(program, empty=f"{name.upper()}_EMPTY", limits=limits),
+        "empty": EMPTY,
+        "gain": GAIN,
+        "n_coefficients": N_COEFFICIENTS,
+    }
+    n_values = program.layers[-1].start + len(program.encoding.classes)
+    _write(program, path, "integer.c.jinja", n_values, context)
 
 
 def _write(
@@ -123,14 +154,14 @@ class _Constants:
         limits = {test: key for test, key in sides if np.isfinite(getattr(layer, key)).any()}
         return loop | {"limits": {test: element(key, "j") for test, key in limits.items()}}
 
-    def inputs(self, program: Program, **of_features: np.ndarray) -> dict[str, str]:
-        """C for the parts of feature k, and the number of categories of input j."""
+    def inputs(self, program: Program, ranges: Array, **of_features: Any) -> dict[str, str]:
+        """C for the parts of feature k and of input j."""
         column, _, code = np.transpose([rule[:3] for rule in program.features])
-        arrays = {"columns": column, "codes": code} | of_features
-        parts = {key: self.element(f"feature_{key}", arrays[key], "k") for key in arrays}
-        return parts | {
-            "n_categories": self.element("categories", program.ranges[2].astype(int), "j")
-        }
+        of_features |= {"columns": column, "codes": code}
+        of_inputs = {"lows": ranges[0], "highs": ranges[1]}
+        of_inputs["n_categories"] = program.ranges[2].astype(int)
+        parts = {key: self.element(f"feature_{key}", of_features[key], "k") for key in of_features}
+        return parts | {key: self.element(f"input_{key}", of_inputs[key], "j") for key in of_inputs}
 
 
 def _real_code(program: Program, constants: _Constants) -> dict[str, Any]:
@@ -138,9 +169,7 @@ def _real_code(program: Program, constants: _Constants) -> dict[str, Any]:
     suffix = "f" if constants.dtype == np.float32 else ""
     forms = {step: form.replace("#", suffix) for step, form in _FORMS.items()}
     fills, offsets, scales = np.transpose(program.features)[3:]
-    inputs = constants.inputs(program, fills=fills, offsets=offsets, scales=scales)
-    for label, ends in zip(("lows", "highs"), program.ranges, strict=False):
-        inputs[label] = constants.element(f"input_{label}", ends, "j")
+    inputs = constants.inputs(program, program.ranges, fills=fills, offsets=offsets, scales=scales)
     loops = [
         constants.links(layer)
         | {

@@ -3,6 +3,7 @@
 import math
 import re
 
+from rbfgrow.arrays import Array
 from rbfgrow.export.program import Program
 from rbfgrow.tabular.encoding import Column
 
@@ -10,18 +11,29 @@ from rbfgrow.tabular.encoding import Column
 _DAY_OF_OLD_TIMES = -25567
 
 
-def describe(program: Program, place: str = "{name}[{index}]", first: int = 0) -> list[str]:
-    """Lines of text. `place` and `first` say how the language indexes an array."""
+def describe(
+    program: Program,
+    place: str = "{name}[{index}]",
+    first: int = 0,
+    empty: str = "NaN",
+    limits: Array | None = None,
+) -> list[str]:
+    """Lines of text. `place` and `first` say how the language indexes an array.
+
+    `empty` stands for an empty cell, and the inputs saturate at any `limits` (2, inputs).
+    """
     encoding = program.encoding
     lines = ["Inputs, in the table's own units:"]
-    for j, column in enumerate(encoding.inputs, start=first):
-        lines.append(
-            f"  {place.format(name='x', index=j)}  {quoted(column.name)}: {_coding(column)}"
-        )
+    for j, column in enumerate(encoding.inputs):
+        where = place.format(name="x", index=first + j)
+        lines.append(f"  {where}  {quoted(column.name)}: {_coding(column, empty)}")
         lines += [f"          {i} = {quoted(text)}" for i, text in enumerate(column.categories)]
+        if limits is not None and not column.categories:
+            lines.append("          saturates at {:.10g} and {:.10g}".format(*limits[:, j]))
     if markers := [*encoding.missing, *(f"{marker:.12g}" for marker in encoding.markers or ())]:
         lines.append(
-            f"Pass NaN for an empty cell, which the table marks {', '.join(map(quoted, markers))}."
+            f"Pass {empty} for an empty cell, which the table marks "
+            f"{', '.join(map(quoted, markers))}."
         )
     lines += [
         "",
@@ -39,14 +51,14 @@ def quoted(text: str) -> str:
     return re.sub(r"(?<=\*)/|(?<=/)\*|(?<=\?)\?", r"\\\g<0>", repr(text))
 
 
-def _coding(column: Column) -> str:
+def _coding(column: Column, empty: str) -> str:
     gap = "an empty cell, as in training" if column.marks_gaps else f"read as {column.fill:.10g}"
     if column.kind == "category":
-        return f"a category's code; NaN or any other value is {gap}"
+        return f"a category's code; {empty} or any other value is {gap}"
     text = "a duration or time of day, in days (06:00 is 0.25)" if column.unit else "a number"
     if column.kind == "date":
         is_time = _DAY_OF_OLD_TIMES <= column.low <= column.high < _DAY_OF_OLD_TIMES + 1
         text = f"{'a time on 1900-01-01' if is_time else 'a date'}, as days since 1970-01-01"
     if math.isfinite(column.high - column.low):
         text += f"; trained on {column.low:.10g} to {column.high:.10g}"
-    return text if math.isnan(column.fill) else f"{text}; NaN is {gap}"
+    return text if math.isnan(column.fill) else f"{text}; {empty} is {gap}"

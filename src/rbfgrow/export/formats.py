@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from rbfgrow.errors import InputError
+from rbfgrow.export.precision import check_single_precision, checked_integers
 from rbfgrow.export.program import program_of
-from rbfgrow.export.single_precision import check_single_precision
 from rbfgrow.storage.table_model import as_table_model, fitted_network
 
 SUFFIXES = (".c", ".onnx", ".py", ".m", ".xlsx")
@@ -20,6 +20,7 @@ def export_model(
     interval: float | None = None,
     name: str = "rbfgrow",
     single: bool = False,
+    integer: bool = False,
 ) -> None:
     """Write a fitted model as code or formulas that run without rbfgrow.
 
@@ -34,6 +35,8 @@ def export_model(
         The prefix of the C names, or the name of the ONNX graph.
     single : bool, default=False
         Compute in single precision. For C and ONNX only.
+    integer : bool, default=False
+        Compute in 32-bit integers. For C only, and without intervals or probabilities.
 
     Raises
     ------
@@ -51,6 +54,10 @@ def export_model(
         raise InputError(
             f"A {suffix} file computes in double precision. Only C and ONNX can differ."
         )
+    if integer and (suffix != ".c" or single or interval is not None):
+        raise InputError(
+            "--integer writes a .c file, and goes with neither --float nor --interval."
+        )
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
         raise InputError(
             f"The name {name!r} is not a C identifier. Start with a letter, and use only ASCII "
@@ -67,7 +74,11 @@ def export_model(
         check_single_precision(model, program)
     try:
         # Each writer is imported when needed, as some load large libraries.
-        if suffix == ".c":
+        if integer:
+            from rbfgrow.export.c_source import write_integer_c
+
+            write_integer_c(checked_integers(model, program), path, name)
+        elif suffix == ".c":
             from rbfgrow.export.c_source import write_c
 
             write_c(program, path, name, single)

@@ -75,6 +75,11 @@ class Layer:
         """Whether any unit has a finite low or high."""
         return bool(np.isfinite([self.lows, self.highs]).any())
 
+    @property
+    def is_exponential(self) -> bool:
+        """Whether the last step is exp."""
+        return self.steps[-1:] == ("exp",)
+
     def links(self, unit: int) -> Iterator[tuple[int, float, float]]:
         """The source, centre and weight of each of a unit's links."""
         own = self.subset(np.array([unit]))
