@@ -1,5 +1,6 @@
 """The decay RBF neural network. The formula is our reconstruction of Hou and Han (2010)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from rbfgrow.networks.radial import RADIALS
 from rbfgrow.networks.rbf import RBFNetwork
 
 
+@dataclass(eq=False, repr=False)
 class DRNN(NetworkRegressor):
     """One unit on every sample, as high as its target: f(x) = sum_i t_i h(decay |x - x_i|^2).
 
@@ -22,9 +24,9 @@ class DRNN(NetworkRegressor):
     radial : as in `ELM`
     """
 
-    def __init__(self, decay: float = 40.0, *, radial: str = "gaussian") -> None:
-        self.decay = decay
-        self.radial = radial
+    decay: float = 40.0
+    _: KW_ONLY
+    radial: str = "gaussian"
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Store X (n_samples, n_features) and y (n_samples,) or (n_samples, n_outputs)."""

@@ -1,6 +1,6 @@
 """EffELM, the deterministic ELM in the appendix of Reiner (2015), with its listing repaired."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -46,6 +46,7 @@ def _steps_at(anchors: Array) -> PerceptronNetwork:
     )
 
 
+@dataclass(eq=False, repr=False)
 class EffELM(NetworkRegressor):
     """Sigmoid steps at the first distinct samples, along one projection of the inputs.
 
@@ -56,8 +57,7 @@ class EffELM(NetworkRegressor):
     n_units : number of steps. There are fewer if the samples have fewer distinct projections.
     """
 
-    def __init__(self, n_units: int = 30) -> None:
-        self.n_units = n_units
+    n_units: int = 30
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

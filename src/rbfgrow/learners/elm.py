@@ -1,7 +1,7 @@
 """The extreme learning machine (Reiner 2015, section 2.4)."""
 
-from dataclasses import replace
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,7 @@ from rbfgrow.learners.checks import check_count
 from rbfgrow.learners.layers import RandomNodesMixin
 
 
+@dataclass(eq=False, repr=False)
 class ELM(RandomNodesMixin, NetworkRegressor):
     """Random hidden nodes, and the least-squares output weights of smallest norm.
 
@@ -26,22 +27,7 @@ class ELM(RandomNodesMixin, NetworkRegressor):
     random_state : seed. With one seed, networks of any size share their first nodes.
     """
 
-    def __init__(
-        self,
-        n_units: int = 50,
-        *,
-        node: str = "sigmoid",
-        radial: str = "gaussian",
-        impact: tuple[float, float] = (0.0, 0.5),
-        weight_scale: float = 1.0,
-        random_state: Any = None,
-    ) -> None:
-        self.n_units = n_units
-        self.node = node
-        self.radial = radial
-        self.impact = impact
-        self.weight_scale = weight_scale
-        self.random_state = random_state
+    n_units: int = 50
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to X (n_samples, n_features) and y (n_samples,) or (n_samples, n_outputs)."""

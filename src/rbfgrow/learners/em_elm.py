@@ -1,17 +1,18 @@
 """The error-minimised extreme learning machine of Feng et al. (2009)."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
 
 from rbfgrow.arrays import Array
 from rbfgrow.learners.base import rmse
 from rbfgrow.learners.checks import check_count
 from rbfgrow.learners.growing_solvers import GrowingQR
+from rbfgrow.learners.growth import RefittingGrower, group_slices
 from rbfgrow.learners.layers import RandomNodesMixin, sliced
-from rbfgrow.learners.nested import RefittingGrower, group_slices
 from rbfgrow.networks.base import Network
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class EMELM(RandomNodesMixin, RefittingGrower):
     """An ELM that grows by groups of nodes, and has the least-squares weights at every size.
 
@@ -27,28 +28,8 @@ class EMELM(RandomNodesMixin, RefittingGrower):
     node, radial, impact, weight_scale, random_state : as in `ELM`
     """
 
-    def __init__(
-        self,
-        max_units: int = 50,
-        *,
-        initial_units: int = 1,
-        step: int = 1,
-        target_rmse: float = 0.0,
-        node: str = "sigmoid",
-        radial: str = "gaussian",
-        impact: tuple[float, float] = (0.0, 0.5),
-        weight_scale: float = 1.0,
-        random_state: Any = None,
-    ) -> None:
-        self.max_units = max_units
-        self.initial_units = initial_units
-        self.step = step
-        self.target_rmse = target_rmse
-        self.node = node
-        self.radial = radial
-        self.impact = impact
-        self.weight_scale = weight_scale
-        self.random_state = random_state
+    initial_units: int = 1
+    step: int = 1
 
     def _check_parameters(self) -> None:
         check_count("initial_units", self.initial_units)

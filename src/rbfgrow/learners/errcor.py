@@ -1,6 +1,7 @@
 """ErrCor: the error correction algorithm (Reiner 2015, section 4.2)."""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 
 import numpy as np
@@ -18,6 +19,7 @@ from rbfgrow.networks.weighted_rbf import TrainingSet, WeightedRBF
 N_TRIAL_WIDTHS = 12
 
 
+@dataclass(eq=False, repr=False)
 class ErrCor(BatchGrower):
     """Grow an RBF network by adding a unit at the largest error, then training all parameters.
 
@@ -30,61 +32,37 @@ class ErrCor(BatchGrower):
 
     Parameters
     ----------
-    max_units : int, default=10
-        Most hidden units.
-    target_rmse : float, default=0.0
-        Stop when the training RMSE is this low.
-    max_iter : int, default=30
-        Most iterations for each added unit. On small noisy tables fewer overfit less.
-    tol : float, default=1e-4
-        Go on to the next unit when five iterations in a row lower the RMSE by less than this
-        fraction each, on average.
-    radial : str, default="gaussian"
-        h: "gaussian", "multiquadric", "inverse_quadratic" or "inverse_multiquadric".
-    damping : float, default=100.0
-        The combination coefficient mu with which training starts.
-    restart_stalled : bool, default=True
-        A unit has stalled if training ends with a larger error than merely fitting its height and
-        width would have left. Train again from that fit, so that no unit raises the training error.
-        The dissertation has no such step.
-    carry_damping : bool, default=False
-        Start each unit's training with the mu at which the last one's ended, as the listing does.
-        With False, every unit starts from `damping`.
+    max_units : most hidden units
+    target_rmse : stop when the training RMSE is this low
+    max_iter : most iterations for each added unit. On small noisy tables fewer overfit less.
+    tol : go on to the next unit when five iterations in a row lower the RMSE by less than this
+        fraction each, on average
+    radial : h: "gaussian", "multiquadric", "inverse_quadratic" or "inverse_multiquadric"
+    damping : the combination coefficient mu with which training starts
+    restart_stalled : a unit has stalled if training ends with a larger error than merely fitting
+        its height and width would have left. Train again from that fit, so that no unit raises the
+        training error. The dissertation has no such step.
+    carry_damping : start each unit's training with the mu at which the last one's ended, as the
+        listing does. With False, every unit starts from `damping`.
 
     Attributes
     ----------
-    network_ : RBFNetwork
-        With centres c / u and widths sqrt(s) / |u|.
-    stages_ : list of Stage
-        The network, training RMSE and cumulative time at each size.
-    n_iter_ : int
-        Number of iterations over all units, those of stalled attempts included.
-    n_restarts_ : int
-        Number of units that stalled and were trained again.
-    rmse_history_ : ndarray of shape (n_iter_ + n_units_ + n_restarts_,)
-        Training RMSE at the start of each attempt and after each of its iterations.
+    network_ : RBFNetwork. With centres c / u and widths sqrt(s) / |u|.
+    stages_ : list of Stage. The network, training RMSE and cumulative time at each size.
+    n_iter_ : number of iterations over all units, those of stalled attempts included
+    n_restarts_ : number of units that stalled and were trained again
+    rmse_history_ : (n_iter_ + n_units_ + n_restarts_,). Training RMSE at the start of each attempt
+        and after each of its iterations.
     """
 
-    def __init__(
-        self,
-        max_units: int = 10,
-        *,
-        target_rmse: float = 0.0,
-        max_iter: int = 30,
-        tol: float = 1e-4,
-        radial: str = "gaussian",
-        damping: float = 100.0,
-        restart_stalled: bool = True,
-        carry_damping: bool = False,
-    ) -> None:
-        self.max_units = max_units
-        self.target_rmse = target_rmse
-        self.max_iter = max_iter
-        self.tol = tol
-        self.radial = radial
-        self.damping = damping
-        self.restart_stalled = restart_stalled
-        self.carry_damping = carry_damping
+    max_units: int = 10
+    _: KW_ONLY
+    max_iter: int = 30
+    tol: float = 1e-4
+    radial: str = "gaussian"
+    damping: float = 100.0
+    restart_stalled: bool = True
+    carry_damping: bool = False
 
     def _check_parameters(self) -> None:
         check_count("max_iter", self.max_iter)

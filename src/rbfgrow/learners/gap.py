@@ -8,6 +8,7 @@ longer significant. The three differ only in how they compute the mean.
 import math
 import warnings
 from abc import abstractmethod
+from dataclasses import dataclass
 from typing import Any, Self, cast
 
 import numpy as np
@@ -19,20 +20,18 @@ from rbfgrow.arrays import Array
 from rbfgrow.learners.checks import check_count, check_number
 from rbfgrow.learners.sequential.density import Box, Mixture
 from rbfgrow.learners.sequential.kalman import Covariance, kalman_step
-from rbfgrow.learners.sequential.learner import SequentialLearner, check_filter_parameters
-from rbfgrow.learners.sequential.units import Response, jacobian, move
+from rbfgrow.learners.sequential.learner import KalmanLearner, Response, jacobian, move
 
 
-class _SignificanceLearner(SequentialLearner):
+@dataclass(eq=False, repr=False, kw_only=True)
+class _SignificanceLearner(KalmanLearner):
     """Estimates the input density from the first `warmup` rows of the stream.
 
     Until it has that many it keeps the rows, and each call learns them all again. So the model
     never depends on how the stream was cut.
     """
 
-    warmup: int
-    density_: Any
-    warmup_rows_: Array | None
+    warmup: int = 200
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Start afresh and make one pass over the rows, in order. Warns if no unit is left."""
@@ -58,21 +57,20 @@ class _SignificanceLearner(SequentialLearner):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        check_filter_parameters(self)
         check_count("warmup", self.warmup)
 
     def _begin(self, X: Array, Y: Array) -> None:
         super()._begin(X, Y)
         size = self.units_.shape[1]
         self.covariances_ = np.empty((0, size, size))
-        self.warmup_rows_ = np.empty((0, size - 1))
+        self.warmup_rows_: Array | None = np.empty((0, size - 1))
 
     def _consume(self, X: Array, Y: Array) -> None:
         if self.warmup_rows_ is not None:
             rows = np.vstack([self.warmup_rows_, np.hstack([X, Y])])
             X, Y = np.hsplit(rows, [X.shape[1]])
             needed = self._rows_for_density()
-            self.density_ = self._estimate_density(X[:needed])
+            self.density_: Any = self._estimate_density(X[:needed])
             self._begin(X, Y)
             self.warmup_rows_ = rows if len(rows) < needed else None
         self.covariances_ = np.require(self.covariances_, requirements=["C", "W"])  # for BLAS
@@ -104,10 +102,11 @@ class _SignificanceLearner(SequentialLearner):
             self.covariances_ = np.delete(self.covariances_, index, axis=0)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class _BoxLearner(_SignificanceLearner):
     """Takes the inputs to be uniform in a box, which is given or estimated."""
 
-    bounds: ArrayLike | None
+    bounds: ArrayLike | None = None
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -133,6 +132,7 @@ class _BoxLearner(_SignificanceLearner):
         return Box.between(low, high)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class GAP(_BoxLearner):
     """GAP-RBF: a unit's significance is |w| (1.8 s)^d over the volume of the inputs' box.
 
@@ -147,32 +147,7 @@ class GAP(_BoxLearner):
     The other parameters are those of `RANEKF`.
     """
 
-    def __init__(
-        self,
-        max_units: int = 500,
-        *,
-        eps_max: float = 1.15,
-        eps_min: float = 0.04,
-        gamma: float = 0.999,
-        kappa: float = 0.87,
-        e_min: float = 1e-4,
-        bounds: ArrayLike | None = None,
-        warmup: int = 200,
-        initial_variance: float = 1.0,
-        measurement_noise: float = 1.0,
-        process_noise: float = 2e-4,
-    ) -> None:
-        self.max_units = max_units
-        self.eps_max = eps_max
-        self.eps_min = eps_min
-        self.gamma = gamma
-        self.kappa = kappa
-        self.e_min = e_min
-        self.bounds = bounds
-        self.warmup = warmup
-        self.initial_variance = initial_variance
-        self.measurement_noise = measurement_noise
-        self.process_noise = process_noise
+    e_min: float = 1e-4
 
     def _unit_significance(self, center: Array, width: float) -> float:
         return self.density_.covered_share(1.8 * width)  # eq. 2.3-5, in d dimensions
@@ -181,10 +156,12 @@ class GAP(_BoxLearner):
         return math.hypot(*errors) > self.e_min and super()._deserves_unit(errors, x, width)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class _NormLearner(_SignificanceLearner):
     """Measures significance as |w| (integral of phi^q p)^(1/q)."""
 
-    norm_order: float
+    e_min: float = 3e-3
+    norm_order: float = 2.0
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -195,6 +172,7 @@ class _NormLearner(_SignificanceLearner):
         return self.density_.mean_activation(center, width / math.sqrt(q)) ** (1 / q)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class GGAP(_NormLearner, _BoxLearner):
     """Generalised GAP-RBF: a unit's significance is its q-norm over the inputs' box.
 
@@ -206,36 +184,8 @@ class GGAP(_NormLearner, _BoxLearner):
     The other parameters are those of `GAP`.
     """
 
-    def __init__(
-        self,
-        max_units: int = 500,
-        *,
-        eps_max: float = 1.15,
-        eps_min: float = 0.04,
-        gamma: float = 0.999,
-        kappa: float = 0.87,
-        e_min: float = 3e-3,
-        norm_order: float = 2.0,
-        bounds: ArrayLike | None = None,
-        warmup: int = 200,
-        initial_variance: float = 1.0,
-        measurement_noise: float = 1.0,
-        process_noise: float = 2e-4,
-    ) -> None:
-        self.max_units = max_units
-        self.eps_max = eps_max
-        self.eps_min = eps_min
-        self.gamma = gamma
-        self.kappa = kappa
-        self.e_min = e_min
-        self.norm_order = norm_order
-        self.bounds = bounds
-        self.warmup = warmup
-        self.initial_variance = initial_variance
-        self.measurement_noise = measurement_noise
-        self.process_noise = process_noise
 
-
+@dataclass(eq=False, repr=False, kw_only=True)
 class GGAPGMM(_NormLearner):
     """GGAP with a Gaussian mixture for the density of the inputs.
 
@@ -248,36 +198,8 @@ class GGAPGMM(_NormLearner):
     The other parameters are those of `GGAP`.
     """
 
-    def __init__(
-        self,
-        max_units: int = 500,
-        *,
-        eps_max: float = 1.15,
-        eps_min: float = 0.04,
-        gamma: float = 0.999,
-        kappa: float = 0.87,
-        e_min: float = 3e-3,
-        norm_order: float = 2.0,
-        n_components: int = 3,
-        warmup: int = 200,
-        initial_variance: float = 1.0,
-        measurement_noise: float = 1.0,
-        process_noise: float = 2e-4,
-        random_state: Any = 0,
-    ) -> None:
-        self.max_units = max_units
-        self.eps_max = eps_max
-        self.eps_min = eps_min
-        self.gamma = gamma
-        self.kappa = kappa
-        self.e_min = e_min
-        self.norm_order = norm_order
-        self.n_components = n_components
-        self.warmup = warmup
-        self.initial_variance = initial_variance
-        self.measurement_noise = measurement_noise
-        self.process_noise = process_noise
-        self.random_state = random_state
+    n_components: int = 3
+    random_state: Any = 0
 
     def _check_parameters(self) -> None:
         super()._check_parameters()

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import LinAlgError, cholesky, solve_triangular
 
 from rbfgrow.arrays import Array
-from rbfgrow.learners.nested import SILENT_ENERGY
+from rbfgrow.learners.growth import SILENT_ENERGY
 
 # A column with less than this share of its length outside the span of the others gets weight 0.
 DEPENDENCE = 1e-8

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from sklearn.utils import Tags
@@ -10,30 +10,16 @@ from sklearn.utils import Tags
 from rbfgrow.arrays import Array
 from rbfgrow.learners.base import rmse
 from rbfgrow.learners.checks import check_count
+from rbfgrow.learners.growth import AdditiveGrower, best_heights
 from rbfgrow.learners.layers import RandomNodesMixin, sliced, unit_arrays
-from rbfgrow.learners.nested import AdditiveGrower, best_heights
 from rbfgrow.networks.base import Network
 
 
+@dataclass(eq=False, repr=False)
 class _IncrementalELM(RandomNodesMixin, AdditiveGrower):
-    def __init__(
-        self,
-        max_units: int = 200,
-        *,
-        target_rmse: float = 0.0,
-        node: str = "rbf",
-        radial: str = "gaussian",
-        impact: tuple[float, float] = (0.0, 0.5),
-        weight_scale: float = 1.0,
-        random_state: Any = None,
-    ) -> None:
-        self.max_units = max_units
-        self.target_rmse = target_rmse
-        self.node = node
-        self.radial = radial
-        self.impact = impact
-        self.weight_scale = weight_scale
-        self.random_state = random_state
+    max_units: int = 200
+    _: KW_ONLY
+    node: str = "rbf"
 
     def _check_parameters(self) -> None:
         self._check_node_parameters()
@@ -88,6 +74,7 @@ class CIELM(_IncrementalELM):
             yield sliced(layer, slice(k + 1), weights), rmse(residual)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class EIELM(_IncrementalELM):
     """Enhanced incremental ELM: I-ELM that adds the best of several random nodes.
 
@@ -96,28 +83,7 @@ class EIELM(_IncrementalELM):
     n_candidates : nodes tried at each step. With 1 this is `IELM`, whose other parameters apply.
     """
 
-    def __init__(
-        self,
-        max_units: int = 200,
-        *,
-        n_candidates: int = 10,
-        target_rmse: float = 0.0,
-        node: str = "rbf",
-        radial: str = "gaussian",
-        impact: tuple[float, float] = (0.0, 0.5),
-        weight_scale: float = 1.0,
-        random_state: Any = None,
-    ) -> None:
-        super().__init__(
-            max_units,
-            target_rmse=target_rmse,
-            node=node,
-            radial=radial,
-            impact=impact,
-            weight_scale=weight_scale,
-            random_state=random_state,
-        )
-        self.n_candidates = n_candidates
+    n_candidates: int = 10
 
     def _check_parameters(self) -> None:
         super()._check_parameters()

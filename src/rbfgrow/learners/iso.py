@@ -1,7 +1,7 @@
 """ISO: improved second-order training of an RBF network (Reiner 2015, sections 2.2.5 and 4.1)."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -82,6 +82,7 @@ def random_network(
     return WeightedRBF(1 - random.uniform(size=(n_units + 1, n_outputs)), shapes, radial)
 
 
+@dataclass(eq=False, repr=False)
 class ISO(NetworkRegressor):
     """An RBF network of a fixed size, trained by Levenberg-Marquardt from a random start.
 
@@ -91,50 +92,30 @@ class ISO(NetworkRegressor):
 
     Parameters
     ----------
-    n_units : int, default=10
-        Number of hidden units.
-    max_iter : int, default=100
-        Most iterations.
-    tol : float, default=1e-4
-        Stop when five iterations in a row lower the RMSE by less than this fraction each, on
-        average.
-    target_rmse : float, default=0.0
-        Stop when the training RMSE is this low.
-    radial : str, default="gaussian"
-        h: "gaussian", "multiquadric", "inverse_quadratic" or "inverse_multiquadric".
-    damping : float, default=1.0
-        The first value of the combination coefficient mu.
-    random_state : int, RandomState or None, default=None
-        Draws the start.
+    n_units : number of hidden units
+    max_iter : most iterations
+    tol : stop when five iterations in a row lower the RMSE by less than this fraction each, on
+        average
+    target_rmse : stop when the training RMSE is this low
+    radial : h: "gaussian", "multiquadric", "inverse_quadratic" or "inverse_multiquadric"
+    damping : the first value of the combination coefficient mu
+    random_state : draws the start
 
     Attributes
     ----------
-    network_ : RBFNetwork
-        With centres c / u and widths sqrt(s) / |u|.
-    n_iter_ : int
-        Number of iterations.
-    rmse_history_ : ndarray of shape (n_iter_ + 1,)
-        Training RMSE at the start and after each iteration.
+    network_ : RBFNetwork. With centres c / u and widths sqrt(s) / |u|.
+    n_iter_ : number of iterations
+    rmse_history_ : (n_iter_ + 1,). Training RMSE at the start and after each iteration.
     """
 
-    def __init__(
-        self,
-        n_units: int = 10,
-        *,
-        max_iter: int = 100,
-        tol: float = 1e-4,
-        target_rmse: float = 0.0,
-        radial: str = "gaussian",
-        damping: float = 1.0,
-        random_state: int | np.random.RandomState | None = None,
-    ) -> None:
-        self.n_units = n_units
-        self.max_iter = max_iter
-        self.tol = tol
-        self.target_rmse = target_rmse
-        self.radial = radial
-        self.damping = damping
-        self.random_state = random_state
+    n_units: int = 10
+    _: KW_ONLY
+    max_iter: int = 100
+    tol: float = 1e-4
+    target_rmse: float = 0.0
+    radial: str = "gaussian"
+    damping: float = 1.0
+    random_state: int | np.random.RandomState | None = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train on X (n_samples, n_features) and y (n_samples,) or (n_samples, n_outputs)."""

@@ -69,14 +69,15 @@ class RadialNodes:
         return RBFNetwork(centers, widths, np.empty((count, 0)), radial=self.radial)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class RandomNodesMixin:
     """The parameters of a learner whose hidden nodes are random."""
 
-    node: str
-    radial: str
-    impact: tuple[float, float]
-    weight_scale: float
-    random_state: Any
+    node: str = "sigmoid"
+    radial: str = "gaussian"
+    impact: tuple[float, float] = (0.0, 0.5)
+    weight_scale: float = 1.0
+    random_state: Any = None
 
     def _check_node_parameters(self) -> None:
         check_choice("node", self.node, ("rbf", "sigmoid"))

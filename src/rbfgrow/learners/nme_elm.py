@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy.spatial.distance import cdist
 from rbfgrow.arrays import Array
 from rbfgrow.learners.base import rmse
 from rbfgrow.learners.checks import check_choice, check_count, check_number, check_pair
-from rbfgrow.learners.nested import AdditiveGrower
+from rbfgrow.learners.growth import AdditiveGrower
 from rbfgrow.networks.base import Network
 from rbfgrow.networks.radial import RADIALS, Radial
 from rbfgrow.networks.rbf import RBFNetwork
@@ -30,6 +31,7 @@ def _error_with_unit(
     return float(error - products @ products / (h @ h))
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class NMEELM(AdditiveGrower):
     """Puts each unit on the worst-fitted sample, and finds its radius by a simplex search.
 
@@ -51,24 +53,11 @@ class NMEELM(AdditiveGrower):
     n_iter_ : simplex iterations in all
     """
 
-    def __init__(
-        self,
-        max_units: int = 50,
-        *,
-        target_rmse: float = 0.0,
-        max_iter: int = 10,
-        tol: float = 0.0,
-        simplex: str = "hyperplane",
-        initial_radii: tuple[float, float] = (1.0, 3.5),
-        radial: str = "gaussian",
-    ) -> None:
-        self.max_units = max_units
-        self.target_rmse = target_rmse
-        self.max_iter = max_iter
-        self.tol = tol
-        self.simplex = simplex
-        self.initial_radii = initial_radii
-        self.radial = radial
+    max_iter: int = 10
+    tol: float = 0.0
+    simplex: str = "hyperplane"
+    initial_radii: tuple[float, float] = (1.0, 3.5)
+    radial: str = "gaussian"
 
     def _check_parameters(self) -> None:
         check_count("max_iter", self.max_iter, minimum=0)

@@ -1,6 +1,7 @@
 """Orthogonal least squares (Chen, Cowan and Grant 1991), in the form of MATLAB's newrb."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from rbfgrow.arrays import Array
 from rbfgrow.learners.base import rmse
 from rbfgrow.learners.checks import check_choice, check_flag, check_number
 from rbfgrow.learners.growing_solvers import GrowingQR
-from rbfgrow.learners.nested import RefittingGrower
+from rbfgrow.learners.growth import RefittingGrower
 from rbfgrow.networks.base import Network, row_blocks
 from rbfgrow.networks.radial import RADIALS
 from rbfgrow.networks.rbf import RBFNetwork
@@ -69,6 +70,7 @@ def _forward_selection(
         energies[best] = 0
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class OrthogonalLeastSquares(RefittingGrower):
     """Forward selection among units of one width, centred on the samples.
 
@@ -84,20 +86,9 @@ class OrthogonalLeastSquares(RefittingGrower):
     radial : as in `ELM`
     """
 
-    def __init__(
-        self,
-        max_units: int = 50,
-        *,
-        spread: float = 1.0,
-        target_rmse: float = 0.0,
-        fit_intercept: bool = True,
-        radial: str = "gaussian",
-    ) -> None:
-        self.max_units = max_units
-        self.spread = spread
-        self.target_rmse = target_rmse
-        self.fit_intercept = fit_intercept
-        self.radial = radial
+    spread: float = 1.0
+    fit_intercept: bool = True
+    radial: str = "gaussian"
 
     def _check_parameters(self) -> None:
         check_number("spread", self.spread)

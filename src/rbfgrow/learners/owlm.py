@@ -8,6 +8,7 @@ W0, and reference features Y made from Z W0:
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -19,18 +20,19 @@ from rbfgrow.arrays import Array
 from rbfgrow.learners.base import NetworkRegressor, rmse
 from rbfgrow.learners.checks import check_choice, check_count, check_number
 from rbfgrow.learners.growing_solvers import GrowingRidge
+from rbfgrow.learners.growth import RefittingGrower, group_slices
 from rbfgrow.learners.layers import SigmoidNodes, sliced
-from rbfgrow.learners.nested import RefittingGrower, group_slices
 from rbfgrow.networks.base import Network
 from rbfgrow.networks.perceptron import PerceptronNetwork
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class _OptimalWeightsMixin:
-    reading: str
-    input_alpha: float
-    alpha: float
-    weight_scale: float
-    random_state: Any
+    reading: str = "pre"
+    input_alpha: float = 0.1
+    alpha: float = 1e-6
+    weight_scale: float = 1.0
+    random_state: Any = None
 
     def _check_weight_parameters(self) -> None:
         check_choice("reading", self.reading, ("pre", "post", "linear"))
@@ -71,6 +73,7 @@ class _OptimalWeightsMixin:
             yield sliced(layer, slice(group.stop), weights), rmse(solver.residual(weights))
 
 
+@dataclass(eq=False, repr=False)
 class OWLM(_OptimalWeightsMixin, NetworkRegressor):
     """A sigmoid ELM whose input weights and output weights are both ridge regressions.
 
@@ -84,22 +87,7 @@ class OWLM(_OptimalWeightsMixin, NetworkRegressor):
     weight_scale, random_state : as in `ELM`
     """
 
-    def __init__(
-        self,
-        n_units: int = 50,
-        *,
-        reading: str = "pre",
-        input_alpha: float = 0.1,
-        alpha: float = 1e-6,
-        weight_scale: float = 1.0,
-        random_state: Any = None,
-    ) -> None:
-        self.n_units = n_units
-        self.reading = reading
-        self.input_alpha = input_alpha
-        self.alpha = alpha
-        self.weight_scale = weight_scale
-        self.random_state = random_state
+    n_units: int = 50
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to X (n_samples, n_features) and y (n_samples,) or (n_samples, n_outputs)."""
@@ -111,6 +99,7 @@ class OWLM(_OptimalWeightsMixin, NetworkRegressor):
         return self
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class OWLMGHNIL(_OptimalWeightsMixin, RefittingGrower):
     """OWLM with growth of hidden nodes and incremental learning: equal to `OWLM` at every size.
 
@@ -120,28 +109,8 @@ class OWLMGHNIL(_OptimalWeightsMixin, RefittingGrower):
     reading, input_alpha, alpha, weight_scale, random_state : as in `OWLM`
     """
 
-    def __init__(
-        self,
-        max_units: int = 50,
-        *,
-        initial_units: int = 1,
-        step: int = 1,
-        target_rmse: float = 0.0,
-        reading: str = "pre",
-        input_alpha: float = 0.1,
-        alpha: float = 1e-6,
-        weight_scale: float = 1.0,
-        random_state: Any = None,
-    ) -> None:
-        self.max_units = max_units
-        self.initial_units = initial_units
-        self.step = step
-        self.target_rmse = target_rmse
-        self.reading = reading
-        self.input_alpha = input_alpha
-        self.alpha = alpha
-        self.weight_scale = weight_scale
-        self.random_state = random_state
+    initial_units: int = 1
+    step: int = 1
 
     def _check_parameters(self) -> None:
         check_count("initial_units", self.initial_units)

@@ -4,14 +4,21 @@ With several outputs, the size of an error or of a weight is its Euclidean norm.
 """
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from rbfgrow.arrays import Array
 from rbfgrow.learners.checks import check_count, check_number
 from rbfgrow.learners.sequential.kalman import GrowingCovariance, kalman_step
-from rbfgrow.learners.sequential.learner import SequentialLearner, check_filter_parameters
-from rbfgrow.learners.sequential.units import Response, jacobian, move, respond
+from rbfgrow.learners.sequential.learner import (
+    KalmanLearner,
+    Response,
+    SequentialLearner,
+    jacobian,
+    move,
+    respond,
+)
 
 
 class _ResourceAllocator(SequentialLearner):
@@ -32,6 +39,7 @@ class _ResourceAllocator(SequentialLearner):
         move(self.units_, step[m:])
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class RAN(_ResourceAllocator):
     """Platt's resource-allocating network: adds a unit for a novel sample, else a gradient step.
 
@@ -51,24 +59,7 @@ class RAN(_ResourceAllocator):
     n_samples_seen_ : length of the stream so far
     """
 
-    def __init__(
-        self,
-        max_units: int = 500,
-        *,
-        eps_max: float = 1.15,
-        eps_min: float = 0.04,
-        gamma: float = 0.999,
-        kappa: float = 0.87,
-        e_min: float = 0.02,
-        learning_rate: float = 0.05,
-    ) -> None:
-        self.max_units = max_units
-        self.eps_max = eps_max
-        self.eps_min = eps_min
-        self.gamma = gamma
-        self.kappa = kappa
-        self.e_min = e_min
-        self.learning_rate = learning_rate
+    learning_rate: float = 0.05
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -83,7 +74,7 @@ class RAN(_ResourceAllocator):
         self._move((rate * errors) @ G)
 
 
-class RANEKF(_ResourceAllocator):
+class RANEKF(_ResourceAllocator, KalmanLearner):
     """RAN with an extended Kalman filter over all parameters, the widths included.
 
     Memory, and the time for a sample, grow with the square of the number of parameters.
@@ -95,33 +86,6 @@ class RANEKF(_ResourceAllocator):
     measurement_noise : its variance R for the targets
     process_noise : the variance q0 that each update adds to every parameter
     """
-
-    def __init__(
-        self,
-        max_units: int = 500,
-        *,
-        eps_max: float = 1.15,
-        eps_min: float = 0.04,
-        gamma: float = 0.999,
-        kappa: float = 0.87,
-        e_min: float = 0.02,
-        initial_variance: float = 1.0,
-        measurement_noise: float = 1.0,
-        process_noise: float = 2e-4,
-    ) -> None:
-        self.max_units = max_units
-        self.eps_max = eps_max
-        self.eps_min = eps_min
-        self.gamma = gamma
-        self.kappa = kappa
-        self.e_min = e_min
-        self.initial_variance = initial_variance
-        self.measurement_noise = measurement_noise
-        self.process_noise = process_noise
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        check_filter_parameters(self)
 
     def _begin(self, X: Array, Y: Array) -> None:
         super()._begin(X, Y)
@@ -139,6 +103,7 @@ class RANEKF(_ResourceAllocator):
         )
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MRAN(RANEKF):
     """The minimal RAN: RANEKF that grows only on lasting errors, and removes idle units.
 
@@ -152,34 +117,9 @@ class MRAN(RANEKF):
     The other parameters are those of `RANEKF`.
     """
 
-    def __init__(
-        self,
-        max_units: int = 500,
-        *,
-        eps_max: float = 1.15,
-        eps_min: float = 0.04,
-        gamma: float = 0.999,
-        kappa: float = 0.87,
-        e_min: float = 0.02,
-        window: int = 50,
-        e_rms: float | None = None,
-        prune_threshold: float | None = None,
-        initial_variance: float = 1.0,
-        measurement_noise: float = 1.0,
-        process_noise: float = 2e-4,
-    ) -> None:
-        self.max_units = max_units
-        self.eps_max = eps_max
-        self.eps_min = eps_min
-        self.gamma = gamma
-        self.kappa = kappa
-        self.e_min = e_min
-        self.window = window
-        self.e_rms = e_rms
-        self.prune_threshold = prune_threshold
-        self.initial_variance = initial_variance
-        self.measurement_noise = measurement_noise
-        self.process_noise = process_noise
+    window: int = 50
+    e_rms: float | None = None
+    prune_threshold: float | None = None
 
     def _check_parameters(self) -> None:
         super()._check_parameters()

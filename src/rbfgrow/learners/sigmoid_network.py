@@ -1,7 +1,7 @@
 """Networks of sigmoid neurons, and the ways to train them (Reiner 2015, sections 2.1 and 2.2)."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import NamedTuple, Self, cast
 
@@ -65,6 +65,7 @@ def _first_order(rule: Callable[[Array], Array]) -> Callable[[Array, Pass], Arra
     return lambda parameters, state: rule(error_gradient(*state) / state.residuals.size)
 
 
+@dataclass(eq=False, repr=False)
 class SigmoidNetwork(NetworkRegressor):
     """A multilayer perceptron, bridged perceptron or fully connected cascade of tanh neurons.
 
@@ -73,67 +74,45 @@ class SigmoidNetwork(NetworkRegressor):
 
     Parameters
     ----------
-    n_units : int or sequence of int, default=10
-        Number of hidden neurons, in one layer or in a cascade; or the size of each hidden layer.
-    architecture : {"mlp", "bridged", "cascade"}, default="mlp"
-        In an MLP a layer reads the one before it. In a bridged MLP it reads the inputs and all
-        earlier layers. A cascade is bridged and has one neuron a layer.
-    trainer : str, default="lm"
-        "lm" (Levenberg-Marquardt); "gauss_newton" or "newton", which are undamped, as in the
-        textbook, and often diverge; "backprop", "momentum", "rprop" or "quickprop".
-    output : {"linear", "tanh"}, default="linear"
-        Activation of the output neurons. "tanh" suits targets of -1 and 1.
-    max_iter : int, default=100
-        Most iterations. The first-order trainers need thousands.
-    tol : float, default=1e-4
-        Stop when five iterations in a row change the RMSE by less than this fraction each, on
-        average.
-    target_rmse : float, default=0.0
-        Stop when the training RMSE is this low.
-    learning_rate : float, default=0.1
-        Multiplies the gradient of half the mean squared error. For "rprop", the first step length.
-    momentum : float, default=0.9
-        The share of the last step that "momentum" adds to the next; below 1.
-    weight_scale : float, default=1.0
-        Weights and biases start uniform within +-weight_scale / sqrt(inputs of the neuron).
-    random_state : int, RandomState or None, default=None
-        Draws the start.
+    n_units : number of hidden neurons, in one layer or in a cascade; or the size of each hidden
+        layer
+    architecture : "mlp", "bridged" or "cascade". In an MLP a layer reads the one before it. In a
+        bridged MLP it reads the inputs and all earlier layers. A cascade is bridged and has one
+        neuron a layer.
+    trainer : "lm" (Levenberg-Marquardt); "gauss_newton" or "newton", which are undamped, as in the
+        textbook, and often diverge; "backprop", "momentum", "rprop" or "quickprop"
+    output : "linear" or "tanh". Activation of the output neurons. "tanh" suits targets of -1 and 1.
+    max_iter : most iterations. The first-order trainers need thousands.
+    tol : stop when five iterations in a row change the RMSE by less than this fraction each, on
+        average
+    target_rmse : stop when the training RMSE is this low
+    learning_rate : multiplies the gradient of half the mean squared error. For "rprop", the first
+        step length.
+    momentum : the share of the last step that "momentum" adds to the next; below 1
+    weight_scale : weights and biases start uniform within +-weight_scale / sqrt(inputs of the
+        neuron)
+    random_state : draws the start
 
     Attributes
     ----------
     network_ : FeedforwardNetwork
-    n_iter_ : int
-        Number of iterations.
-    rmse_history_ : ndarray of shape (n_iter_ + 1,)
-        Training RMSE at the start and after each iteration. That of `network_` is the lowest.
+    n_iter_ : number of iterations
+    rmse_history_ : (n_iter_ + 1,). Training RMSE at the start and after each iteration. That of
+        `network_` is the lowest.
     """
 
-    def __init__(
-        self,
-        n_units: int | Sequence[int] = 10,
-        *,
-        architecture: str = "mlp",
-        trainer: str = "lm",
-        output: str = "linear",
-        max_iter: int = 100,
-        tol: float = 1e-4,
-        target_rmse: float = 0.0,
-        learning_rate: float = 0.1,
-        momentum: float = 0.9,
-        weight_scale: float = 1.0,
-        random_state: int | np.random.RandomState | None = None,
-    ) -> None:
-        self.n_units = n_units
-        self.architecture = architecture
-        self.trainer = trainer
-        self.output = output
-        self.max_iter = max_iter
-        self.tol = tol
-        self.target_rmse = target_rmse
-        self.learning_rate = learning_rate
-        self.momentum = momentum
-        self.weight_scale = weight_scale
-        self.random_state = random_state
+    n_units: int | Sequence[int] = 10
+    _: KW_ONLY
+    architecture: str = "mlp"
+    trainer: str = "lm"
+    output: str = "linear"
+    max_iter: int = 100
+    tol: float = 1e-4
+    target_rmse: float = 0.0
+    learning_rate: float = 0.1
+    momentum: float = 0.9
+    weight_scale: float = 1.0
+    random_state: int | np.random.RandomState | None = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train on X (n_samples, n_features) and y (n_samples,) or (n_samples, n_outputs)."""

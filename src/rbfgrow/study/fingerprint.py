@@ -129,7 +129,7 @@ def _modules_of(import_path: str) -> Iterator[str]:
         for name in _HOME_MODULES:
             yield from _modules_of(f"rbfgrow.{name}")
     elif parts[0] == "rbfgrow" and parts[1] in _HOME_MODULES:
-        parts = ["rbfgrow", *_HOME_MODULES[parts[1]].split(".")]
+        parts = _HOME_MODULES[parts[1]].split(".")
     for length in range(1, len(parts) + 1):
         module = ".".join(parts[:length])
         # rbfgrow's own __init__.py names every learner, and computes nothing.

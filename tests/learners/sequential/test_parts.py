@@ -9,7 +9,7 @@ from scipy.stats import multivariate_normal
 
 from rbfgrow.learners.sequential.density import Box, Mixture
 from rbfgrow.learners.sequential.kalman import Covariance, GrowingCovariance, kalman_step
-from rbfgrow.learners.sequential.units import jacobian, respond
+from rbfgrow.learners.sequential.learner import jacobian, respond
 
 
 @given(seed=st.integers(0, 1000), m=st.integers(1, 3), d=st.integers(1, 3), bias=st.booleans())

@@ -6,11 +6,14 @@ For sample n, with error e and distance r to the nearest centre:
         add a unit with weight e, centre x and width kappa r
     else:
         adjust the units
+
+While they learn, the Gaussian units are one table, with a row [weights, centre, width] for each.
 """
 
 import math
 from abc import ABC, abstractmethod
-from typing import Self
+from dataclasses import KW_ONLY, dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,25 +21,71 @@ from numpy.typing import ArrayLike
 from rbfgrow.arrays import Array
 from rbfgrow.learners.base import NetworkRegressor
 from rbfgrow.learners.checks import check_count, check_number
-from rbfgrow.learners.sequential.units import MIN_WIDTH, Response, respond
+from rbfgrow.networks.radial import RADIALS
 from rbfgrow.networks.rbf import RBFNetwork
 
+MIN_WIDTH = 1e-6
 
+_gaussian = RADIALS["gaussian"].value
+
+
+class Response(NamedTuple):
+    """The offsets, squared distances and outputs of k units at an input x of length d."""
+
+    offsets: Array  # x - c: (k, d)
+    squared_distances: Array  # (k,)
+    activations: Array  # phi = exp(-|x - c|^2 / s^2): (k,)
+
+
+def respond(units: Array, x: Array) -> Response:
+    """Evaluate the units at x."""
+    offsets = x - units[:, -1 - len(x) : -1]
+    squared_distances = np.einsum("kd,kd->k", offsets, offsets)
+    return Response(offsets, squared_distances, _gaussian(squared_distances / units[:, -1] ** 2))
+
+
+def jacobian(units: Array, response: Response, *, bias: bool) -> Array:
+    """Derivatives of each output (a row) by the biases, if any, and the flattened table.
+
+    df/dw = phi,  df/dc = 2 w phi (x - c) / s^2,  df/ds = 2 w phi |x - c|^2 / s^3
+    """
+    offsets, squared_distances, activations = response
+    n_outputs = units.shape[1] - offsets.shape[1] - 1
+    n_biases = n_outputs if bias else 0
+    widths = units[:, -1]
+    slopes = 2 * activations / widths**2
+    rows = np.zeros((n_outputs, n_biases + units.size))
+    for output in range(n_outputs):
+        if bias:
+            rows[output, output] = 1
+        by_unit = rows[output, n_biases:].reshape(units.shape)
+        pulls = units[:, output] * slopes
+        by_unit[:, output] = activations
+        by_unit[:, n_outputs:-1] = pulls[:, None] * offsets
+        by_unit[:, -1] = pulls * squared_distances / widths
+    return rows
+
+
+def move(units: Array, step: Array) -> None:
+    """Add a flattened step to the table in place, and keep the widths positive."""
+    units += step.reshape(units.shape)
+    units[:, -1] = np.maximum(np.abs(units[:, -1]), MIN_WIDTH)
+
+
+@dataclass(eq=False, repr=False)
 class SequentialLearner(NetworkRegressor, ABC):
     """A Gaussian network that sees each sample once, in the order given.
 
     Its whole state is in fitted attributes, so a stream may be cut, saved and resumed anywhere.
     """
 
-    max_units: int
-    eps_max: float
-    eps_min: float
-    gamma: float
-    kappa: float
-    e_min: float
-
-    units_: Array
-    bias_: Array | None
+    max_units: int = 500
+    _: KW_ONLY
+    eps_max: float = 1.15
+    eps_min: float = 0.04
+    gamma: float = 0.999
+    kappa: float = 0.87
+    e_min: float = 0.02
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Start afresh and make one pass over the rows, in order. Shuffle sorted data first."""
@@ -74,8 +123,8 @@ class SequentialLearner(NetworkRegressor, ABC):
 
     def _begin(self, X: Array, Y: Array) -> None:
         """Reset the model for a new stream that starts with these rows."""
-        self.units_ = np.empty((0, Y.shape[1] + X.shape[1] + 1))
-        self.bias_ = None
+        self.units_: Array = np.empty((0, Y.shape[1] + X.shape[1] + 1))
+        self.bias_: Array | None = None
         self.n_samples_seen_ = 0
 
     def _consume(self, X: Array, Y: Array) -> None:
@@ -115,8 +164,16 @@ class SequentialLearner(NetworkRegressor, ABC):
         """Learn from a sample without adding a unit."""
 
 
-def check_filter_parameters(learner: SequentialLearner) -> None:
-    """Check the three variances of a learner that uses the Kalman filter."""
-    check_number("initial_variance", learner.initial_variance)
-    check_number("measurement_noise", learner.measurement_noise)
-    check_number("process_noise", learner.process_noise, allow_zero=True)
+@dataclass(eq=False, repr=False, kw_only=True)
+class KalmanLearner(SequentialLearner):
+    """One that adjusts its units by the extended Kalman filter, which has three variances."""
+
+    initial_variance: float = 1.0
+    measurement_noise: float = 1.0
+    process_noise: float = 2e-4
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_number("initial_variance", self.initial_variance)
+        check_number("measurement_noise", self.measurement_noise)
+        check_number("process_noise", self.process_noise, allow_zero=True)
