@@ -226,7 +226,7 @@ MISTAKES = {
     "fit t.csv -t temp --sheet one": "--sheet",
     "fit t.csv -t temp -o t.csv": "overwrite the input",
     "fit t.csv -t temp -o model.c": "rbfgrow export",
-    "fit t.csv -t temp -o mine.nc": "not a readable rbfgrow model",
+    "fit t.csv -t temp -o mine.nc": "rbfgrow did not write",
     "fit t.csv -t temp -o absent/m.nc": "no folder absent",
     "fit t.csv -t temp -o .": "is a folder",
     "fit t.csv -t temp --plot p.doc": ".png",

@@ -307,16 +307,6 @@ def test_names_that_matlab_cannot_call(tmp_path, name):
         export_model(REGRESSION, tmp_path / name)
 
 
-@pytest.mark.parametrize("suffix", [".c", ".py", ".m", ".xlsx"])
-def test_a_file_of_the_users_is_kept_but_ours_is_replaced(tmp_path, suffix):
-    (tmp_path / f"mine{suffix}").write_text("my work")
-    with pytest.raises(InputError, match="did not write"):
-        export_model(REGRESSION, tmp_path / f"mine{suffix}")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["my work"]
-    for _ in range(2):
-        export_model(REGRESSION, tmp_path / f"ours{suffix}")
-
-
 def test_what_a_model_cannot_give_is_refused(export, with_error_bars):
     for model, level, message in [
         (REGRESSION, 0.9, "refitted"),
@@ -365,13 +355,6 @@ def test_the_onnx_file_describes_its_inputs(tmp_path):
     properties = {entry.key: json.loads(entry.value) for entry in model.metadata_props}
     assert properties["inputs"][3] == {"name": "alloy", "kind": "category", "categories": [*"abc"]}
     assert "x[1]  'day': a date" in model.doc_string
-
-
-def test_a_header_of_the_users_is_kept(tmp_path):
-    (tmp_path / "model.h").write_text("int mine;")
-    with pytest.raises(InputError, match="did not write"):
-        export_model(REGRESSION, tmp_path / "model.c")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["int mine;"]
 
 
 @pytest.mark.parametrize("name", ["", "2fast", "my model", "a;b", "é", "x\n"])

@@ -193,7 +193,7 @@ def test_paths_that_do_not_work(saved, tmp_path):
     for path in (tmp_path / "absent" / "model.nc", tmp_path, "."):
         with pytest.raises(InputError, match="Cannot read"):
             load(path)
-        with pytest.raises(InputError, match="Cannot save"):
+        with pytest.raises(InputError, match=r"Cannot write|is a folder"):
             save(load(saved), path)
 
 

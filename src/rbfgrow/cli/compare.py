@@ -1,7 +1,6 @@
 """rbfgrow compare: write a study for a table, and run the workflow on it."""
 
 import shlex
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from rbfgrow.cli.init import create_folder
 from rbfgrow.cli.running import run_study
 from rbfgrow.cli.summary import print_table
 from rbfgrow.errors import InputError
-from rbfgrow.files import write_text
+from rbfgrow.files import SEAL, is_sealed, output_path
 from rbfgrow.modelling.catalogue import (
     can_be_saved,
     cannot_be_saved,
@@ -35,6 +34,7 @@ from rbfgrow.tabular.reading import read_table
 _CONFIG = "study.yaml"
 
 _PREAMBLE = f"""\
+# {SEAL}
 # Edit this file, then run in this folder (finished trials are kept):
 #
 #   snakemake --cores 2 --configfile {_CONFIG}
@@ -80,7 +80,8 @@ def run_compare(flags: Mapping[str, Any]) -> None:
         create_folder(folder)
     if not is_current:
         text = yaml.safe_dump(study, sort_keys=False, width=100, default_flow_style=None)
-        write_text(config, _stamped(_PREAMBLE + text))
+        with output_path(config) as scratch:
+            scratch.write_text(_PREAMBLE + text, encoding="utf-8")
 
     run_study(folder, _CONFIG, flags["cores"])
     results = folder / "results" / STUDY_NAME
@@ -91,15 +92,9 @@ def run_compare(flags: Mapping[str, Any]) -> None:
     click.echo(f"To change the study, edit {config} and run: {command}")
 
 
-def _stamped(text: str) -> str:
-    """The file's text under a checksum, by which a later run knows that nobody has edited it."""
-    return f"# rbfgrow compare wrote this ({zlib.crc32(text.encode()):08x}).\n{text}"
-
-
 def _obstacle(path: Path, study: Mapping[str, Any]) -> str:
     """Why this study may not replace the one in the file; "" if it may."""
-    text = path.read_text(encoding="utf-8", errors="replace")
-    if text != _stamped(text.partition("\n")[2]):
+    if not is_sealed(path):
         return "holds a study that you have edited, or that an earlier release wrote"
     (theirs,), (ours,) = (config["datasets"].values() for config in (_read(path), study))
     if any(theirs[key] != ours[key] for key in ("table", "target")):

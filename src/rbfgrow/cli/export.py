@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from rbfgrow.export.formats import export_model
-from rbfgrow.modelling.files import check_output
+from rbfgrow.files import check_output
 from rbfgrow.storage.model_file import load
 
 _WHERE_TO_LOOK = {

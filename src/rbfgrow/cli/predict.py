@@ -10,13 +10,12 @@ import numpy as np
 from rbfgrow.arrays import Array
 from rbfgrow.cli.summary import print_warnings
 from rbfgrow.errors import InputError
-from rbfgrow.files import atomic_path
-from rbfgrow.modelling.files import check_output
+from rbfgrow.files import check_output
 from rbfgrow.storage.model_file import load
 from rbfgrow.storage.table_model import TableModel, as_table_model
 from rbfgrow.tabular.matching import read_new_rows
 from rbfgrow.tabular.options import ReadOptions
-from rbfgrow.tabular.writing import csv_blocks
+from rbfgrow.tabular.writing import NOT_CSV, csv_blocks, holds_predictions, write_csv
 
 
 def run_predict(
@@ -26,9 +25,9 @@ def run_predict(
     if table_path.suffix.lower() == ".nc" and model_path.suffix.lower() != ".nc":
         raise InputError(f"The model comes first: rbfgrow predict {table_path} {model_path}")
     if output is not None:
-        check_output(output, "-o", model_path, table_path)
-        if output.suffix.lower() in (".xlsx", ".parquet", ".nc"):
+        if output.suffix.lower() in NOT_CSV:
             raise InputError(f"-o {output}: predictions are written as CSV. Name a .csv file.")
+        check_output(output, "-o", model_path, table_path, is_ours=holds_predictions)
     model = as_table_model(load(model_path))
     # A model that lacks intervals or probabilities says so before a long table is read.
     added = _answers(model, np.zeros((1, len(model.encoding.inputs))), flags)
@@ -42,8 +41,7 @@ def run_predict(
         for block in blocks:
             click.echo(block, nl=False)
     else:
-        with atomic_path(output) as scratch, scratch.open("wb") as file:
-            file.writelines(blocks)
+        write_csv(output, blocks)
 
 
 def _answers(model: TableModel, codes: Array, flags: Mapping[str, Any]) -> dict[str, np.ndarray]:

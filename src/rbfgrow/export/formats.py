@@ -72,27 +72,24 @@ def export_model(
     program = program_of(model, interval)
     if single:
         check_single_precision(model, program)
-    try:
-        # Each writer is imported when needed, as some load large libraries.
-        if integer:
-            from rbfgrow.export.c_source import write_integer_c
+    # Each writer is imported when needed, as some load large libraries.
+    if integer:
+        from rbfgrow.export.c_source import write_integer_c
 
-            write_integer_c(checked_integers(model, program), path, name)
-        elif suffix == ".c":
-            from rbfgrow.export.c_source import write_c
+        write_integer_c(checked_integers(model, program), path, name)
+    elif suffix == ".c":
+        from rbfgrow.export.c_source import write_c
 
-            write_c(program, path, name, single)
-        elif suffix == ".onnx":
-            from rbfgrow.export.onnx_graph import write_onnx
+        write_c(program, path, name, single)
+    elif suffix == ".onnx":
+        from rbfgrow.export.onnx_graph import write_onnx
 
-            write_onnx(program, path, name, single)
-        elif suffix == ".xlsx":
-            from rbfgrow.export.workbook import write_workbook
+        write_onnx(program, path, name, single)
+    elif suffix == ".xlsx":
+        from rbfgrow.export.workbook import write_workbook
 
-            write_workbook(program, path)
-        else:
-            from rbfgrow.export.scripts import write_matlab, write_python
+        write_workbook(program, path)
+    else:
+        from rbfgrow.export.scripts import write_matlab, write_python
 
-            (write_python if suffix == ".py" else write_matlab)(program, path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+        (write_python if suffix == ".py" else write_matlab)(program, path)

@@ -13,12 +13,13 @@ from rbfgrow.errors import InputError
 from rbfgrow.export.description import describe
 from rbfgrow.export.layers import Layer
 from rbfgrow.export.program import GAP, Program
-from rbfgrow.files import atomic_path
+from rbfgrow.files import SEAL, output_path
 from rbfgrow.tabular.encoding import Encoding
 
 # Fixed and old, so that the runtimes already deployed can load the file.
 OPSET = 17
 IR_VERSION = 8
+_INPUT_CHECK = "input_check is 1 if an input is empty, plus 2 if one is outside its training range."
 
 
 class _Graph:
@@ -107,10 +108,10 @@ def write_onnx(program: Program, path: Path, name: str, single: bool) -> None:
         ir_version=IR_VERSION,
         producer_name="rbfgrow",
         producer_version=metadata.version("rbfgrow"),
-        doc_string="\n".join(describe(program)),
+        doc_string="\n".join([*describe(program), "", _INPUT_CHECK, SEAL]),
     )
     onnx.helper.set_model_props(model, _properties(encoding))
-    with atomic_path(path.absolute()) as scratch:
+    with output_path(path) as scratch:
         scratch.write_bytes(model.SerializeToString())
 
 
@@ -149,7 +150,6 @@ def _add_block(g: _Graph, signal: str, layer: Layer) -> str:
 
 
 def _add_input_check(g: _Graph, program: Program) -> None:
-    """1 if a row has an empty input, plus 2 if it has one out of range."""
     lows, highs, n_categories = program.ranges
     is_known = g("Equal", "x", "x")
     whole = g("Cast", g("Cast", "x", to=g.onnx.TensorProto.INT64), to=g.real_type)

@@ -8,6 +8,7 @@ import math
 import re
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import openpyxl
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
@@ -19,8 +20,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from rbfgrow.errors import InputError
 from rbfgrow.export.program import GAP, Program
-from rbfgrow.export.source_files import MARK, not_ours
-from rbfgrow.files import atomic_path
+from rbfgrow.files import SEAL, output_path
 from rbfgrow.tabular.encoding import Column
 
 MAX_LINKS = 1_000_000
@@ -50,23 +50,13 @@ def write_workbook(program: Program, path: Path) -> None:
     """Write a workbook that predicts for the one row typed into its input cells."""
     if sum(int((layer.weights != 0).sum()) for layer in program.layers) > MAX_LINKS:
         raise InputError(f"A workbook holds at most {MAX_LINKS:,} links. Export to another format.")
-    if path.exists() and path.stat().st_size and not _is_ours(path):
-        raise not_ours(path)
     book = _Book(program)
     book.add_network(book.add_inputs())
     book.add_answers()
-    with atomic_path(path) as scratch:
+    with output_path(path) as scratch:
         book.file.save(scratch)
-
-
-def _is_ours(path: Path) -> bool:
-    """Whether rbfgrow wrote the workbook, and nobody has saved their own work in it since."""
-    try:
-        with path.open("rb") as file:
-            properties = openpyxl.load_workbook(file, read_only=True).properties
-    except Exception:  # the parser has no one error for bad bytes
-        return False
-    return bool(properties.description == MARK and properties.lastModifiedBy == "rbfgrow")
+        with ZipFile(scratch, "a") as archive:
+            archive.comment = SEAL.encode()
 
 
 def _write_text(cell: Any, text: str) -> None:
@@ -92,7 +82,6 @@ class _Book:
         )
         properties = self.file.properties
         properties.creator = properties.lastModifiedBy = "rbfgrow"
-        properties.description = MARK
         self.n_lists = 0
         self.last_input_row = _FIRST_INPUT_ROW + len(program.encoding.inputs) - 1
 

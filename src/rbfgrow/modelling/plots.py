@@ -15,7 +15,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from rbfgrow.files import atomic_path
+from rbfgrow.files import SEAL, output_path
 from rbfgrow.modelling.explanation import Effect, effect_of
 from rbfgrow.modelling.held_out import MODEL, HeldOut
 from rbfgrow.recipes.fitted import FittedRecipe
@@ -47,8 +47,8 @@ def _figure(path: Path, width: float, height: float, caption: str = "") -> Itera
         if caption:
             canvas.supxlabel(textwrap.fill(caption, int(15 * width)), fontsize="small")
         label_log_axes(canvas)
-        with atomic_path(path) as scratch:
-            canvas.savefig(scratch)
+        with output_path(path) as scratch:
+            canvas.savefig(scratch, metadata={"Creator": SEAL})
 
 
 def write_fit(

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.io import netcdf_file
 
 from rbfgrow.errors import InputError
-from rbfgrow.files import atomic_path
+from rbfgrow.files import output_path
 
 FORMAT = "rbfgrow model"
 FORMAT_VERSION = 3
@@ -31,17 +31,22 @@ def write_container(path: Path, description: dict[str, str], variables: Variable
         **description,
     }
     attributes["sha256"] = _checksum(attributes, variables)
+    with output_path(path, is_model) as scratch, netcdf_file(scratch, "w", version=2) as file:
+        for name, value in attributes.items():
+            setattr(file, name, value)
+        for name, values in variables.items():
+            axes = [f"{name}_{axis}" for axis in ("rows", "columns")[: values.ndim]]
+            for axis, length in zip(axes, values.shape, strict=True):
+                file.createDimension(axis, length)
+            file.createVariable(name, values.dtype, axes)[:] = values
+
+
+def is_model(path: Path) -> bool:
+    """Whether the file is an intact model. People keep measurements in .nc files too."""
     try:
-        with atomic_path(path.absolute()) as scratch, netcdf_file(scratch, "w", version=2) as file:
-            for name, value in attributes.items():
-                setattr(file, name, value)
-            for name, values in variables.items():
-                axes = [f"{name}_{axis}" for axis in ("rows", "columns")[: values.ndim]]
-                for axis, length in zip(axes, values.shape, strict=True):
-                    file.createDimension(axis, length)
-                file.createVariable(name, values.dtype, axes)[:] = values
-    except OSError as error:
-        raise InputError(f"Cannot save {path}: {error.strerror or error}.") from None
+        return bool(read_container(path))
+    except InputError:
+        return False
 
 
 def read_container(path: Path) -> tuple[int, Variables]:

@@ -27,7 +27,7 @@ def save(model: BaseEstimator, path: str | os.PathLike[str]) -> None:
     model : estimator or TableModel
         Its parameters and everything that it has learnt are stored.
     path : str or path
-        The file, by convention named `.nc`. One that exists is replaced.
+        The file, by convention named `.nc`. It replaces an earlier model, but no other file.
 
     Raises
     ------

@@ -1,15 +1,52 @@
 """A table and columns added to it, as CSV."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import bz2
+import csv
+import lzma
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rbfgrow.files import output_path
 from rbfgrow.tabular.notation import NUMBER, matches
+from rbfgrow.tabular.text_file import UNPACKERS
 from rbfgrow.tabular.values import Parser
 
+NOT_CSV = (".xlsx", ".parquet", ".nc", ".zip", ".7z", ".tar", ".tgz", ".zst")
+_PACKERS: dict[str, Callable[[], Any]] = {
+    ".gz": partial(zlib.compressobj, wbits=31),  # gzip.open would store the scratch file's name
+    ".bz2": bz2.BZ2Compressor,
+    ".xz": lzma.LZMACompressor,
+}
+_ADDED = re.compile(r"(prediction|lower|upper|probability)(_.*)?", re.DOTALL)
 _BLOCK_ROWS = 20_000
+
+
+def write_csv(path: Path, blocks: Iterable[bytes]) -> None:
+    """Write a table of predictions, compressed if its suffix says so."""
+    packer = _PACKERS.get(path.suffix.lower(), lambda: None)()
+    with output_path(path, holds_predictions) as scratch, scratch.open("wb") as file:
+        file.writelines(map(packer.compress, blocks) if packer else blocks)
+        file.write(packer.flush() if packer else b"")
+
+
+def holds_predictions(path: Path) -> bool:
+    """Whether the file's header ends with the columns that `predict` adds. CSV has no seal."""
+    try:
+        with UNPACKERS.get(path.suffix.lower(), open)(path, "rt", encoding="utf-8") as file:
+            names = next(csv.reader(file), [])
+    except (OSError, EOFError, UnicodeError, csv.Error, lzma.LZMAError, zlib.error):
+        return False
+    added = [match[1] for match in takewhile(bool, map(_ADDED.fullmatch, reversed(names))) if match]
+    return "prediction" in added
 
 
 def csv_blocks(
