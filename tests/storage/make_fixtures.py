@@ -19,14 +19,32 @@ from rbfgrow.storage.container import FORMAT_VERSION
 
 FOLDER = Path(__file__).parent / f"format_{FORMAT_VERSION}"
 RECORD = FOLDER / "predictions.json"
-TABLES = {"table_of_numbers": "strength", "table_of_labels": "alloy"}
+TABLES = {
+    "table_of_numbers": "strength",
+    "table_of_labels": "alloy",
+    "table_of_truths": "is_strong",
+    "table_with_gaps": ["strength", "life"],
+}
+
+
+def table(name, n_rows, seed):
+    """Castings. Those with gaps also have a marker, and a partial target that spans decades."""
+    frame = castings(n_rows, seed)
+    if name == "table_of_truths":
+        return frame.assign(is_strong=frame.strength > 50).drop(columns="strength")
+    if name == "table_with_gaps":
+        noise = np.random.default_rng(seed).normal(0, 0.2, n_rows)
+        frame["life"] = np.exp(4 * frame.carbon + noise).where(frame.index % 5 > 0)
+        frame.loc[1::8, "carbon"] = frame.loc[2::20, "alloy"] = np.nan
+        frame.loc[3, "temp"] = -999
+    return frame
 
 
 def fitted(name):
     """A model, and rows for it to predict."""
     if name in TABLES:
-        model = rbfgrow.fit_table(castings(120), target=TABLES[name])
-        return model, castings(4, seed=1001).to_dict("list")
+        model = rbfgrow.fit_table(table(name, 120, 1000), TABLES[name], max_units=4, folds=2)
+        return model, table(name, 4, 1001).to_dict("list")
     (X, y), inputs = problem(40), problem(4, seed=1001)[0]
     model = small(name)
     if name.startswith("Compact"):  # an oblique ridge for a direction, a long tail for a warp
