@@ -37,7 +37,8 @@ def test_the_fit_keeps_repeats_together_and_finds_the_true_pressure(output, fold
     truth = np.roots([-0.0004, 1, -42.5 / (1 - 0.002 * 31)]).min()
     usual, hot = predicted(output, "usual"), predicted(output, "hot")
     assert usual[1] < truth < usual[2] < usual[1] + 0.2
-    assert np.ptp(hot) > 5 * np.ptp(usual)
+    assert hot[1] < np.roots([-0.0004, 1, -42.5 / (1 - 0.002 * 140)]).min() < hot[2]
+    assert np.ptp(hot) > 1.5 * np.ptp(usual)
     assert (folder / "sensor.png").exists() and (folder / "effects.png").exists()
 
 

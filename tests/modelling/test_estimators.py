@@ -104,6 +104,13 @@ def test_weights_and_groups_may_be_arguments_and_the_target_is_never_an_input():
     assert list(given.feature_names_in_) == list(X)
 
 
+def test_a_target_with_an_inputs_name_costs_no_input_and_every_row_gets_an_answer():
+    frame = X[["temp"]].assign(brand=["Shell", "BP"] * 60)
+    model = TableRegressor(algorithm="Linear").fit(frame, 2 * frame.temp)
+    new = {"brand": ["BP", "BP", "Total"], "temp": [1000, 1100, 1200]}
+    assert_allclose(model.predict(new), [2000, 2200, 2400], rtol=0.01)
+
+
 def test_a_row_may_lack_some_targets_and_each_is_scored_on_its_own_rows():
     rng = np.random.default_rng(1000)
     frame = pd.DataFrame({"drive": rng.uniform(0, 10, 80), "gap": rng.uniform(size=80)})
@@ -116,6 +123,9 @@ def test_a_row_may_lack_some_targets_and_each_is_scored_on_its_own_rows():
     assert [model.held_out[name]["rmse"] for name in targets] == pytest.approx(list(errors))
     with pytest.raises(rbfgrow.InputError, match="one target at a time"):
         fit_table(frame, targets, algorithm="ELM")
+    few = fit_table(frame.query("drive > 4.5"), targets, algorithm="Linear")
+    whole = fit_table(frame.dropna(), targets, algorithm="Linear")
+    assert few.held_out == whole.held_out
 
     frame["output"], frame["colour"] = frame.drive[::2], frame.gap[1::2]
     alternate = TableRegressor(target=targets, units=1).fit(frame)

@@ -14,8 +14,10 @@ from support.tables import (
     TRUE,
     assert_same,
     columns,
+    encoding_of,
     offers,
     read,
+    read_inputs,
     refusal,
     told,
 )
@@ -200,6 +202,46 @@ def test_a_last_row_is_a_summary_only_if_its_numbers_are(save):
     mean, total = (",".join(f"{x:.2f}" for x in row) for row in (TRUE.mean(), TRUE.sum()))
     assert read(save([*rows, f"Total,{total}", f"Average,{mean}"])).n_rows == 24
     assert read(save([*rows, "Average,0.5,5.5,9"])).n_rows == 25
+
+
+def test_sums_need_no_label_and_a_label_that_recurs_is_data(save):
+    sums = ",".join(f"{x:.2f}" for x in TRUE.eval("a = a + 2").sum())
+    assert read(save([*TRUE.eval("a = a + 2").to_csv(index=False).split(), sums])).n_rows == 24
+    for label, last in (("Total", "9,9,99"), ("Average", ROWS[0])):
+        rows = (f"{[label, 'Good'][k % 2]},{row}" for k, row in enumerate(ROWS))
+        path = save(["kind,a,b,y", *rows, f"{label},{last}"])
+        assert read(path).n_rows == 25
+        new = save(["kind,a,b", "Good,0,5", "Good,0,4", f"{label},1,6"], "new.csv")
+        assert len(read_inputs(new, {}, encoding_of(path))[1]) == 3
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "n_rows"),
+    [(",,", ",mean,{}", 4), (",,bin,count", ",,{0},{0}1", 19), (",,,", ",,{0},{0}1", 9)],
+)
+def test_cells_beside_the_table_are_no_inputs(save, header, cells, n_rows):
+    side = [cells.format(k) if k < n_rows else "," * header.count(",") for k in range(24)]
+    assert_same(read(save(["a,b,y" + header, *map(str.__add__, ROWS, side)])), TRUE)
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        ["a,b,y", "1,rpm,1"],
+        ['VARIABLES = "a", "b", "y"', "ZONE I=24 F=POINT"],
+        ["#                    b           y", "#        a       (rpm)        (mm)"],
+    ],
+)
+def test_a_second_line_of_the_header_is_neither_data_nor_names(save, head):
+    path = save([*head, *ROWS] if "rpm," in head[1] else spaced(head))
+    table = read(path, **told(refusal(path)))
+    assert "#" not in table.table_columns
+    np.testing.assert_array_equal(list(columns(table).values()), TRUE.T)
+
+
+def test_a_row_may_have_a_name_and_no_readings(save):
+    rows = [f"{'pq'[k % 2]},{row}" for k, row in enumerate(ROWS)]
+    assert read(save(["site,a,b,y", *rows[:9], "Holy See,,,", *rows[9:]])).n_rows == 24
 
 
 def workbook(path, formula=None, far_cells=False):

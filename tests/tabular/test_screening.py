@@ -93,7 +93,9 @@ def test_one_marker_counts_in_new_rows_though_training_had_none():
 def test_a_quantity_is_not_lost_for_its_name():
     assert names(read(INPUTS / "sweep.csv")) == ["N", "load"]
     diameter = np.random.default_rng(1001).permutation(K + 20)
-    for name, cells in {"ID": diameter, "N": K + 1, "count": K + 1, "run": K % 20 * 1.5}.items():
+    sweeps = dict.fromkeys(["N", "I", "count", "shots"], K + 1)
+    sizes = np.resize([10, 15, 20, 25, 32, 40, 50, 65], N)
+    for name, cells in (sweeps | {"ID": diameter, "Pipe ID": sizes, "run": K % 20 * 1.5}).items():
         assert name in names(read(rows(**{name: cells}).eval(f"y = y + 0.1 * `{name}`")))
     assert names(read(rows(ID=diameter))) == ["a"]
 
@@ -136,6 +138,7 @@ LOTS = [f"L{k // 10}" for k in K]
     [
         ({"Lot No": K // 10}, "Lot No", None, ["a"]),
         ({"tray": LOTS}, "tray", None, ["a"]),
+        ({"tray": [f"24-{lot}" for lot in LOTS]}, "tray", None, ["a"]),
         ({"store_id": K * 7 % 12 + 300}, "store_id", None, ["a"]),
         ({"batch": [None, *LOTS[1:]]}, "batch", None, ["a"]),
         ({"made": DAYS}, None, "made", ["a", "made"]),
@@ -143,6 +146,7 @@ LOTS = [f"L{k // 10}" for k in K]
         ({"made": DAYS, "batch": LOTS}, "batch", "made", ["a", "made"]),
         ({"made": DAYS, "batch": K % 4}, None, "made", ["a", "made", "batch"]),
         ({"group": ["control", "low", "high"] * 40}, None, None, ["a", "group"]),
+        ({"session": ["morning", "noon", "night"] * 40}, None, None, ["a", "session"]),
         ({"sqft_lot": K * 7 % 30 * 500}, None, None, ["a", "sqft_lot"]),
         ({"run": (K * 7 % 30) ** 3 // 3000}, None, None, ["a", "run"]),
         ({"cure time": K * 7 % 30}, None, None, ["a", "cure time"]),

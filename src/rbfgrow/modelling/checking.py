@@ -120,25 +120,27 @@ def _foreseen(new: HeldOut) -> dict[str, float]:
 
 def _failed_on_numbers(new: HeldOut, then: dict[str, Any], n_fitted: int) -> list[str]:
     rmse, usual = new.error(), then.get("rmse_without_distrusted", then["rmse"])
-    n, residuals = len(np.unique(new.clusters)), new.residuals()
+    n, rounding = len(np.unique(new.clusters)), 1e-9 * np.abs(new.actual).max()
+    if rmse <= rounding:
+        return []
     # On the log scale, and no less than for normal errors: a few rows understate their own spread.
-    now_unsure = np.fmax(new.standard_error() / (rmse or 1), (2 * n) ** -0.5)
-    then_unsure = then.get("standard_error", then["rmse"] / _ROWS_ASSUMED**0.5) / (
-        then["rmse"] or 1
-    )
-    most = usual * np.exp(_ERROR_MARGIN + _STANDARD_ERRORS * np.hypot(now_unsure, then_unsure))
+    now_unsure = np.fmax(new.standard_error() / rmse, (2 * n) ** -0.5)
+    then_unsure = _ROWS_ASSUMED**-0.5
+    if "standard_error" in then and then["rmse"]:
+        then_unsure = then["standard_error"] / then["rmse"]
+    most_rmse = usual * np.exp(_ERROR_MARGIN + _STANDARD_ERRORS * np.hypot(now_unsure, then_unsure))
+
     # The fitted level is itself a mean of so many rows or groups.
-    sampling = np.sqrt(1 / n + 1 / n_fitted)
-    bias = np.average(residuals, weights=new.weights)
-    usual_bias = min(abs(then.get("bias", 0)), usual)
-    rounding = 1e-9 * np.abs(new.actual).max()
-    chance = _STANDARD_ERRORS * sampling * np.sqrt(INTERVAL_LEVEL * (1 - INTERVAL_LEVEL))
+    now_unsure = np.fmax(new.error_of_mean(new.residuals()), usual / np.sqrt(n))
+    chance = _STANDARD_ERRORS * np.hypot(now_unsure, usual / np.sqrt(n_fitted))
+    most_bias = min(abs(then.get("bias", 0)), usual) + _ERROR_MARGIN * usual + chance
+
+    covered = INTERVAL_LEVEL - _COVERAGE_MARGIN
+    chance = _STANDARD_ERRORS * np.sqrt(covered * (1 - covered) * (1 / n + 1 / n_fitted))
     fails = {
-        "rmse": rmse > most + rounding,
-        "bias": abs(bias)
-        > usual_bias + rounding + (_ERROR_MARGIN + _STANDARD_ERRORS * sampling) * usual,
-        "coverage": rmse > rounding
-        and new.score("coverage") < INTERVAL_LEVEL - _COVERAGE_MARGIN - chance,
+        "rmse": rmse > most_rmse,
+        "bias": abs(np.average(new.residuals(), weights=new.weights)) > most_bias,
+        "coverage": new.score("coverage") < covered - chance,
     }
     return [name for name, is_failed in fails.items() if is_failed]
 

@@ -58,15 +58,16 @@ class _TableEstimator(TableModel):
 
         `sample_weight` and `groups` stand in for the columns `weight` and `group`.
         """
-        from rbfgrow.modelling.catalogue import FitOptions, choose_recipe
-        from rbfgrow.modelling.fitting import fit_model
-        from rbfgrow.tabular.reading import read_table
+        from rbfgrow.modelling.catalogue import FitOptions
+        from rbfgrow.modelling.fitting import fit_model, table_and_recipe
 
         frame, given = _columns_of(X, "x"), self.get_params(deep=False)
         if y is not None:
             if isinstance(self, ClassifierMixin) and isinstance(y, np.ndarray):
                 y = column_or_1d(y, warn=True)
             targets = _columns_of(y, "y", as_texts(self.target), frame)
+            if not self.target:
+                targets = _named_apart(targets, frame)
             frame, given["target"] = frame | targets, tuple(targets)
         elif not self.target:
             raise InputError("fit requires y to be passed, but the target y is None.")
@@ -77,10 +78,9 @@ class _TableEstimator(TableModel):
         given["task"] = "classification" if isinstance(self, ClassifierMixin) else "regression"
         with errors_worded_for("python"):
             options = FitOptions.from_mapping(given)
-            table = read_table(frame, options)
+            table, choice = table_and_recipe(frame, options)
             table = replace(table, table_columns=table.table_columns[: len(own_columns)])
             _warn(table.notes)
-            choice = choose_recipe(options, table.task)
             fit = fit_model(table, choice, options, evaluate=self.folds is not None)
         _warn(fit.notes)
         return self._become(fit.model, has_names=is_frame(X))
@@ -204,6 +204,17 @@ def _columns_of(
     return (
         dict(zip(names, columns.values(), strict=True)) if len(names) == len(columns) else columns
     )
+
+
+def _named_apart(targets: dict[str, Any], frame: dict[str, Any]) -> dict[str, Any]:
+    """A series such as `X.load > 5` has an input's name, and must not take that input's place."""
+    import pandas as pd
+
+    def is_input(name: str) -> bool:
+        both = (pd.Series(np.asarray(own[name], object)) for own in (frame, targets))
+        return name in frame and not pd.Series.equals(*both)
+
+    return {f"y({name})" if is_input(name) else name: cells for name, cells in targets.items()}
 
 
 def _warn(notes: Iterable[str]) -> None:

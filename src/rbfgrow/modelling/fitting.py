@@ -46,6 +46,8 @@ from rbfgrow.tabular.wording import shown
 # With fewer rows or groups than this, one hold-out is too noisy, so all folds are used.
 _ENOUGH_FOR_ONE_FOLD = 250
 _BLOCKS_OF_NEIGHBOURS = 20
+# Without more of its rows than this, a target might be left with only a part of its range.
+_MOST_DROPPED = 0.2
 _BASELINES = {
     "regression": {LINEAR: "Linear", "mean": "Mean"},
     "classification": {LINEAR: "Logistic", "commonest class": "Majority"},
@@ -94,10 +96,7 @@ def fit_and_save(
         check_model_path(Path(output), *sources)
     if plot is not None:
         check_picture_path(Path(plot), Option("plot"), *sources)
-    if options.algorithm:
-        find_entry(options.algorithm)  # Refuse a misspelt name before reading a large table.
-    table = read_table(source, options)
-    choice = choose_recipe(options, table.task)
+    table, choice = table_and_recipe(source, options)
     if output is not None and not choice.can_be_saved:
         raise InputError(cannot_be_saved(choice.name), " Leave out ", Option("output"), ".")
     if show_table:
@@ -119,15 +118,25 @@ def fit_and_save(
     return table, choice, fit
 
 
+def table_and_recipe(source: Any, options: FitOptions) -> tuple[Table, Choice]:
+    """The table, without the rows that the algorithm cannot take, and the algorithm's recipe."""
+    if options.algorithm:
+        find_entry(options.algorithm)  # Refuse a misspelt name before reading a large table.
+    table = read_table(source, options)
+    choice, lacks = choose_recipe(options, table.task), np.isnan(table.Y.sum(axis=1))
+    if choice.name == DEFAULTS["regression"] or not lacks.any():
+        return table, choice
+    cause = f"{choice.name} needs every target, and some are empty in {lacks.sum():,} of the rows."
+    fix = Fix("algorithm", DEFAULTS["regression"], "To use them all,")
+    if any(part.mean() > _MOST_DROPPED for part in np.split(lacks, [table.n_rows]) if len(part)):
+        raise InputError(cause, " Fit one target at a time.", fix)
+    return table.subset(~lacks).noting(Message(cause, " Those are dropped.", fix)), choice
+
+
 def fit_model(
     table: Table, choice: Choice, options: FitOptions, *, evaluate: bool, is_command: bool = False
 ) -> TableFit:
     """Fit to all rows, and to `evaluate` also to each fold's. A test table needs just one fit."""
-    if np.isnan(table.Y).any() and choice.name != DEFAULTS["regression"]:
-        raise InputError(
-            f"{choice.name} needs every target in every row. Fit one target at a time.",
-            Fix("algorithm", DEFAULTS["regression"], "To fit them together,"),
-        )
     every = shuffled_rows(TABLE_NAME, table.n_rows, options.seed)
     fit = partial(fit_rows, table, choice, seed=learner_seed(TABLE_NAME, options.seed))
 
@@ -328,7 +337,7 @@ def _with_figures(table: Table, fit: TableFit, held_out: HeldOut, words: str) ->
             what = "would have to be" if table.n_test else "are now"
             notes.append(
                 f"The intervals of {shown(name)} were too narrow for the held-out rows. The "
-                f"model's {what} {factors[-1]:.2g} times as wide."
+                f"model's {what} {factors[-1]:.3g} times as wide."
             )
     model.held_out_, model.split_ = figures, words
     model.widening_ = 1.0 if table.n_test else np.array(factors)

@@ -1,14 +1,16 @@
 """What stands among the data and is none: markers such as -999, and last rows such as Total."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from rbfgrow.arrays import Array
 from rbfgrow.errors import InputError
 from rbfgrow.tabular.notation import NUMBER, matches
+from rbfgrow.tabular.options import MIN_ROWS
 from rbfgrow.tabular.text_table import TextTable
 from rbfgrow.tabular.values import Parser
 from rbfgrow.tabular.wording import shown
@@ -75,52 +77,60 @@ def _stands_apart(value: Array | float, low: float, high: float) -> np.ndarray:
     return (value > high + 3 * spread) | (value < low - spread) | is_lone_negative
 
 
-def without_summary(table: TextTable, *, only_totals: bool = False) -> TextTable:
+def without_summary(
+    table: TextTable, categories: Collection[str] = (), *, only_totals: bool = False
+) -> TextTable:
     """Leave out the last rows that summarise the others. A scenario called Average stays.
 
-    With `only_totals`, any other row that can be read stays too: it may be there to be predicted.
+    So does a label that the rows above have too, or that is among a model's `categories`. With
+    `only_totals`, any other row that can be read stays: it may be there to be predicted.
     """
     labels: dict[int, tuple[int, str]] = {}
     for i in range(table.n_rows - 1, max(1, table.n_rows - 1 - _MOST_ROWS), -1):
-        filled = (
-            (j, cell) for j, column in enumerate(table.columns) if (cell := column[i].as_py())
-        )
-        j, label = next(filled, (0, ""))
-        if not _STATISTIC.fullmatch(label):
+        filled = ((j, text) for j, cells in enumerate(table.columns) if (text := cells[i].as_py()))
+        labels[i] = next(filled, (0, ""))
+        if not _STATISTIC.fullmatch(labels[i][1]):
             break
-        labels[i] = j, label
-    if not labels:
-        return table
-    whole, kept, notes = Parser(table), np.ones(table.n_rows, bool), []
+    parser, kept, notes = Parser(table), np.ones(table.n_rows, bool), []
     for i, (j, label) in reversed(labels.items()):
-        above = Parser(table.rows(kept & (np.arange(table.n_rows) < i)))
-        is_total = bool(_TOTAL.fullmatch(label))
-        # A word among numbers or dates cannot be data.
-        if above.kind(j)[0] != "category" or (
-            (is_total or not only_totals) and _summarises(whole, above, i, is_total=is_total)
-        ):
+        signs = _signs_of_summary(parser, i, np.flatnonzero(kept[:i]))
+        if not _STATISTIC.fullmatch(label):  # Sums may have any label, or none.
+            kept[i] = only_totals or i < MIN_ROWS or sum(sign.is_sum for sign in signs) < 2
+        elif parser.kind(j)[0] != "category":  # A word among numbers or dates cannot be data.
             kept[i] = False
+        elif label not in categories and label not in table.columns[j][:i].to_pylist():
+            if _TOTAL.fullmatch(label):
+                kept[i] = not any(sign.is_beyond for sign in signs)
+            elif not only_totals and (agree := [sign.is_statistic for sign in signs]):
+                kept[i] = not all(agree)
+        if not kept[i]:
             notes.append(
                 f"Row {table.row_numbers[i]} ({shown(label)}) is a summary, and is left out."
             )
-    return replace(table.rows(kept), notes=(*table.notes, *notes))
+    return replace(table.rows(kept), notes=(*table.notes, *notes)) if notes else table
 
 
-def _summarises(whole: Parser, above: Parser, i: int, *, is_total: bool) -> bool:
-    """Whether each number in row i is a statistic of its column, or a total lies beyond one."""
-    agrees = []
-    for j, cells in enumerate(whole.table.columns):
+class _Signs(NamedTuple):
+    is_beyond: bool
+    is_sum: bool
+    is_statistic: bool
+
+
+def _signs_of_summary(parser: Parser, i: int, above: np.ndarray) -> Iterator[_Signs]:
+    """How each number in row i stands to those of its column in the rows `above`."""
+    for j, cells in enumerate(parser.table.columns):
         try:
-            if not matches(cells[i : i + 1], NUMBER)[0] or not len(rest := above.numbers(j).filled):
+            if not matches(cells[i : i + 1], NUMBER)[0]:
                 continue
-            value = whole.numbers(j).codes[i]
+            codes = parser.numbers(j).codes
         except InputError:
             continue
-        if is_total and not rest.min() <= value <= rest.max():
-            return True
-        spreads = rest.std(), rest.std() * np.sqrt(len(rest) / max(len(rest) - 1, 1))
+        if len(rest := codes[above][~np.isnan(codes[above])]) < 2:
+            continue
+        spreads = rest.std(), rest.std(ddof=1)
         centres = rest.sum(), rest.mean(), np.median(rest), rest.min(), rest.max(), len(rest)
         decimals = re.search(r"[.,]([0-9]*)$|$", cells[i].as_py())
         rounding = 0.51 * 0.1 ** len((decimals and decimals[1]) or "") + 1e-3 * spreads[0]
-        agrees.append(np.abs(np.array([*centres, *spreads]) - value).min() <= rounding)
-    return all(agrees)
+        agrees = np.abs(np.array([*centres, *spreads]) - codes[i]) <= rounding
+        is_beyond = not rest.min() <= codes[i] <= rest.max()
+        yield _Signs(is_beyond, is_beyond and agrees[0], agrees.any())

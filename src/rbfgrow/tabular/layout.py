@@ -9,6 +9,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterable
+from difflib import get_close_matches
 from itertools import groupby
 
 import numpy as np
@@ -46,13 +47,16 @@ class Layout:
         self.notes: list[str] = []
         top, start = self._find_header()
         self.header = None if top is None else self._names(top, self.shape)
+        if options.header is None and not options.names:
+            self._refuse_names_above(start if top is None else top)
         # The header may name last columns that most rows leave out.
         self.width = max(self.shape.width, self.header.extent if self.header else 0)
         self.rows = self._find_data(start)
 
     def _names(self, i: int, shape: Shape) -> Row:
-        above = self.grid.row(i - 1) if i else None
-        return _as_names(self.grid.row(i), above, shape, self.grid.delimiter)
+        row, near = self.grid.row(i), range(max(i - 1, 0), min(i + 2, len(self.grid)))
+        is_comment = sum(own.cells[0][:1] == row.cells[0][:1] for own in self.grid.rows(near)) > 1
+        return _as_names(row, shape, self.grid.delimiter, is_comment=is_comment)
 
     def _n_expected(self, names: Iterable[str]) -> int:
         return len(self.keys.intersection(map(name_key, names)))
@@ -120,10 +124,6 @@ class Layout:
         """Refuse to go on without a header if a row above the data may have been meant as one."""
         head = self.head
         above = [i for i in range(start) if not _is_rule(head[i])]
-        for i in reversed(above):
-            text = name_key(head[i].text)
-            if any(re.search(rf"(?<!\w){re.escape(key)}(?!\w)", text) for key in self.keys):
-                raise self._wrong_names(i)
         if above and start < len(head) and not self._follows_blank(above[-1] + 1):
             last = head[above[-1]]
             # "x" above "1,5" is one column with a decimal comma, or a title above two columns.
@@ -134,6 +134,16 @@ class Layout:
             if not is_comment and (last.n_filled > 1 or split_number):
                 raise self._wrong_names(above[-1])
         return start
+
+    def _refuse_names_above(self, top: int) -> None:
+        """Refuse if the header has nothing like an expected name, and a line above it has one."""
+        names = list(map(name_key, self.header.cells)) if self.header else []
+        if self.keys.intersection(names) or any(get_close_matches(k, names) for k in self.keys):
+            return
+        for i in reversed(range(top)):
+            text = name_key(self.head[i].text)
+            if any(re.search(rf"(?<!\w){re.escape(key)}(?!\w)", text) for key in self.keys):
+                raise self._wrong_names(i)
 
     def _header_among_words(self) -> tuple[int | None, int]:
         """Without numbers below it, a header is a full row whose cells do not come again."""
@@ -173,7 +183,7 @@ class Layout:
             row = grid.row(i)
             if _is_rule(row, is_first=i == start) or row.cells == names:
                 skipped.append(i)
-            elif self._is_text(row, is_whole=not long[i], is_first=i == start):
+            elif self._is_text(row, i, start, is_whole=not long[i]):
                 text.append(i)
             elif long[i] or (short[i] and (grid.delimiter == " " or not shape.is_data(row))):
                 damaged.append(i)
@@ -196,16 +206,20 @@ class Layout:
             )
         return rows[rows < end]
 
-    def _is_text(self, row: Row, *, is_whole: bool, is_first: bool) -> bool:
+    def _is_text(self, row: Row, i: int, start: int, *, is_whole: bool) -> bool:
         """Whether the row holds units or a remark. A whole row with one word, like ERR, is data."""
         shape = self.shape
         words, n_values = shape.words(row), shape.n_values(row)
         if not is_whole or len(row.cells) < shape.extent:
             return len(words) >= n_values and (bool(words) or row.n_filled == 1)
+        if i == start and words and 0 < n_values == row.cells.count("1"):  # 1 is a unit too.
+            return True
         # A row that starts with a value, such as its time, is data with failed readings.
-        if is_first and shape.value_columns[1:] and not is_value(row.cells[0]):
+        if i == start and shape.value_columns[1:] and not is_value(row.cells[0]):
             return len(words) > n_values
-        is_lone = row.n_filled == 1 < shape.n_used and (bool(words) or " " in row.cells[0])
+        # A lone phrase among labels is a row with no readings, unless a blank line came before.
+        is_apart = row.number - self.grid.numbers[start] > i - start and " " in row.cells[0]
+        is_lone = row.n_filled == 1 < shape.n_used and (bool(words) or is_apart)
         return not n_values and (len(set(words)) > 1 or is_lone)
 
     def _start_of_legend(self, rows: np.ndarray, text: list[int], valueless: np.ndarray) -> int:
@@ -304,7 +318,8 @@ class Layout:
             row = self._names(i, shape)
             if shape.is_data(row) or _is_rule(row):
                 continue
-            for names in (row.cells, _spaced_names(row.text.replace('"', " "), shape)):
+            quoted = re.findall('"([^"]*)"', row.text)
+            for names in (row.cells, quoted, _spaced_names(row.text.replace('"', " "), shape)):
                 is_unsure = (
                     self.grid.delimiter == " " and all(names) and _misses_a_column(names, shape)
                 )
@@ -331,16 +346,18 @@ def _is_remark(row: Row) -> bool:
     return any(is_key) and not all(is_key)
 
 
-def _as_names(row: Row, above: Row | None, shape: Shape, delimiter: str | None) -> Row:
-    """The row without the mark of a comment, and with names such as "T (K)" in one piece."""
+def _as_names(row: Row, shape: Shape, delimiter: str | None, *, is_comment: bool) -> Row:
+    """The row without the mark of a comment, and with names such as "T (K)" in one piece.
+
+    "#", "% fat" and "# of parts" are names, unless the next or previous line starts alike.
+    """
     first, *rest = cells = row.cells
     mark = re.match(f"({COMMENT_MARK}) +(?!of )", first)
     if delimiter == " " and '"' not in row.text:
-        cells = _spaced_names(row.text, shape) or cells
+        cells = _spaced_names(row.text, shape, is_comment=is_comment) or cells
     elif re.fullmatch(COMMENT_MARK, first) and len(rest) == shape.width:
         cells = rest
-    # "% fat" and "# of parts" are names, unless the line above is a comment too.
-    elif mark and rest and (mark[1] == "#" or (above and above.cells[0].startswith(mark[1]))):
+    elif mark and rest and (mark[1] == "#" or is_comment):
         cells = [first[mark.end() :], *rest]
     row = row._replace(cells=cells)
     # Padded names stand over their columns, so a gap at the left has been seen already.
@@ -351,18 +368,16 @@ def _as_names(row: Row, above: Row | None, shape: Shape, delimiter: str | None) 
     return row
 
 
-def _spaced_names(line: str, shape: Shape) -> list[str]:
+def _spaced_names(line: str, shape: Shape, *, is_comment: bool = True) -> list[str]:
     """Split at wide gaps if that fits, or else by the columns below, or else at every space.
 
     The name of a column that has no word above it is empty.
     """
     line = line.replace("\xa0", " ").replace("\t", "  \t").expandtabs()
     words, phrases = list(_WORD.finditer(line)), list(_PHRASE.finditer(line))
-    # "#" or "%" may also be the name of the first column.
-    if len(words) > 1 and re.fullmatch(COMMENT_MARK, mark := words[0][0]):
-        is_name = len(words) == len(phrases) == shape.width
-        if not is_name:
-            return _spaced_names(line.replace(mark, " " * len(mark), 1), shape)
+    may_be_name = not is_comment and len(words) == len(phrases) == shape.width
+    if len(words) > 1 and re.fullmatch(COMMENT_MARK, mark := words[0][0]) and not may_be_name:
+        return _spaced_names(line.replace(mark, " " * len(mark), 1), shape)
     if len(phrases) == shape.width:
         return [phrase[0] for phrase in phrases]
     texts = [row.text.expandtabs() for row in shape.body[:20] if "  " in row.text.expandtabs()]

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -63,7 +64,10 @@ def open_like(
     # The model remembers what marked an empty cell in its training table.
     options = replace(options, missing=(*options.missing, *encoding.missing))
     wanted = tuple(column.name for column in columns)
-    table = without_summary(read_text_table(source, options, wanted), only_totals=not has_targets)
+    table = read_text_table(source, options, wanted)
+    if has_targets or isinstance(source, str | PathLike):  # Each row of a frame needs an answer.
+        known = {text for column in columns for text in column.categories}
+        table = without_summary(table, known, only_totals=not has_targets)
     if table.naming:
         return Parser(table)
     everything = encoding.table_columns

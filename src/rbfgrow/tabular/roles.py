@@ -33,7 +33,8 @@ def assign_roles(text: TextTable, options: TableOptions) -> Table:
             notes.append(f"Dropped {counted(int(weightless.sum()), 'row')} of weight 0.")
             text = text.rows(~weightless)
             if text.n_rows < MIN_ROWS:
-                raise text.error(f"the weight is above zero in fewer than {MIN_ROWS} rows.")
+                few = f"the weight is above zero in fewer than {MIN_ROWS} rows"
+                raise text.error(f"{few}, too few to learn a quantity or classes.")
     parser = Parser(text)
     targets = {
         j: _target(parser, j, options.task, j in at["categorical"], notes) for j in at["target"]
@@ -60,7 +61,7 @@ def assign_roles(text: TextTable, options: TableOptions) -> Table:
     if options.markers != "none":
         inputs = _without_markers(parser.table, inputs, markers, notes, are_targets=False)
     if not (options.split == "random" or options.test is not None or at["group"] or at["time"]):
-        found = _find_split(parser, free, inputs, notes)
+        found = _find_split(parser, free, inputs, answers[0], notes)
         roles |= {role: values for role, (_, values) in found.items()}
         # A time stays an input, to follow a trend. A new batch's label would tell nothing.
         if "group" in found and found["group"][0] not in at["inputs"] + at["categorical"]:
@@ -250,7 +251,7 @@ def _past_midnight(times: Values) -> Values:
 
 
 def _find_split(
-    parser: Parser, free: list[int], inputs: dict[int, Values], notes: list[str]
+    parser: Parser, free: list[int], inputs: dict[int, Values], target: Values, notes: list[str]
 ) -> dict[str, tuple[int, Values]]:
     """The first column that looks like a time and the first like a batch, with no empty cell.
 
@@ -266,7 +267,7 @@ def _find_split(
         if "time" not in found and screening.looks_like_time(values, is_alone=is_alone):
             codes = np.nan_to_num(values.codes, nan=values.filled.min())
             found["time"] = j, replace(values, codes=codes)
-        elif "group" not in found and not is_alone and screening.looks_like_batch(values):
+        elif "group" not in found and not is_alone and screening.looks_like_batch(values, target):
             codes = np.nan_to_num(values.codes, nan=values.filled.max() + 1)
             found["group"] = j, replace(values, codes=codes)
     if len(found) == 2 and _recur(found["group"][1].codes, found["time"][1].codes):

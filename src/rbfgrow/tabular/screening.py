@@ -21,7 +21,7 @@ _BATCH = re.compile(f"({_BATCHES}){_SUFFIX}")
 # Factors of an experiment have these names too, but have few levels.
 _PERHAPS_BATCH = re.compile(
     f"(.* ({_BATCHES})|group|sample|device|sensor|unit|site|experiment|trial|heat|melt|coil|plate"
-    f"|animal|person|customer|user){_SUFFIX}|(.* )?id"
+    f"|charge|cast|pour|shipment|animal|person|customer|user){_SUFFIX}|(.* )?id"
 )
 _IDENTIFIER = re.compile(f".+ id|unnamed|(patient|subject|participant|specimen|serial){_SUFFIX}")
 _RECORD = re.compile("rec|scan|seq|row|line|index|idx|frame|packet|entry")
@@ -29,9 +29,11 @@ _DATE = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
 _TIME = re.compile(
     r"(.* )?(time|elapsed|seconds?|minutes?|hours?|days?|weeks?|months?|years?|cycles?)( .*)?"
 )
-_NUMBERED_LABEL = re.compile(r"(\D+)\d+")
+_NUMBERED_LABEL = re.compile(r"(.*\D)\d+")
 _LEAST_BATCHES, _LEAST_UNNAMED_BATCHES, _LEAST_TIMES = 3, 8, 20
 _LEAST_ROWS_FOR_A_LEAK = 30
+# Eight levels reach this rank correlation by chance once in 50 times.
+_IN_ORDER = 0.8
 _MOST_ROWS, _MOST_OTHERS, _FALSE_ALARM = 5_000, 50, 0.01
 
 
@@ -73,8 +75,9 @@ def reason_to_leave_out(values: Values, others: Sequence[Values], target: Values
     # A record number may have gaps.
     counts = max((steps == 1).mean(), (steps == -1).mean()) >= 0.8
     counts |= bool(_RECORD.match(name)) and (steps > 0).mean() >= 0.9
-    # A counter that starts again, or an unsorted ID, may be a quantity such as a diameter.
-    if (counts and is_unique) or ((counts or is_unique) and not _explains(values, others, target)):
+    # A counter that starts again, an unsorted ID, a current I or a number of shots is in doubt.
+    is_sure = counts and is_unique and values.name != "I" and not name.endswith("s")
+    if is_sure or ((counts or is_unique) and not _explains(values, others, target)):
         return "it numbers the rows"
     return ""
 
@@ -100,7 +103,7 @@ def may_leak(values: Values, target: Values) -> bool:
     return bool(is_named if is_even else abs(np.corrcoef(steps, changes)[0, 1]) < 0.5)
 
 
-def looks_like_batch(values: Values) -> bool:
+def looks_like_batch(values: Values, target: Values) -> bool:
     """Whether the column labels batches, specimens or subjects, of which new rows bring others."""
     codes, count, name = values.filled, _n_distinct(values), _words(values.name)
     is_text = values.kind == "category"
@@ -112,11 +115,15 @@ def looks_like_batch(values: Values) -> bool:
         # A count of runs or the size of a lot has some values far more often than others.
         are_even = np.unique(codes, return_counts=True)[1].max() <= 3 * len(codes) / count
         is_quantity = name in ("lot", "run") and not (are_serial and are_even)
-        return bool(is_text or are_together or not is_quantity)
+        # A few plain words are the levels of a factor: a session may be morning or evening.
+        are_words = all(len(text) > 2 and text.isalpha() for text in values.categories)
+        is_factor = are_words and count < _LEAST_UNNAMED_BATCHES and name != "batch"
+        return not is_factor if is_text else bool(are_together or not is_quantity)
     if count < _LEAST_UNNAMED_BATCHES:
         return False
     if _PERHAPS_BATCH.fullmatch(name):
-        return bool(is_text or name.endswith(" id") or (are_together and are_serial))
+        is_key = name.endswith(" id") and (are_serial or not _is_size(values, target))
+        return bool(is_text or is_key or (are_together and are_serial))
     # Labels such as B01, B02 and so on.
     series = {match and match[1] for match in map(_NUMBERED_LABEL.fullmatch, values.categories)}
     return bool(are_together and len(series) == 1 and all(series))
@@ -160,6 +167,15 @@ def _explains(values: Values, others: Sequence[Values], target: Values) -> bool:
     )
     freedom = len(rows) - base.shape[1] - 3
     return bool(fdtrc(3, freedom, max(before / after - 1, 0) * freedom / 3) < _FALSE_ALARM)
+
+
+def _is_size(values: Values, target: Values) -> bool:
+    """Whether the target's mean follows the levels' order, as with a pipe's inner diameter."""
+    known = ~np.isnan(values.codes + target.codes)
+    levels = np.unique(values.codes[known], return_inverse=True)[1]
+    ranks = (np.bincount(levels, target.codes[known]) / np.bincount(levels)).argsort().argsort()
+    is_wide = len(ranks) > 2 and values.filled.max() >= 2 * values.filled.min()
+    return bool(is_wide and abs(np.corrcoef(ranks, np.arange(len(ranks)))[0, 1]) > _IN_ORDER)
 
 
 def _is_whole(values: Values) -> bool:

@@ -18,7 +18,6 @@ from rbfgrow.tabular.encoding import Column, Encoding, Values
 Rows = np.ndarray | slice
 
 ROLES = ("group", "time", "weight")
-_FORMAT_VERSION = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,45 +143,33 @@ class Table:
         return digest.hexdigest()
 
     def save(self, path: str | Path) -> None:
-        """Write what a study's trials need as an .npz file, making the folder if need be."""
-        columns = (*self.inputs, *self.targets, *self.roles.values())
-        description = {
-            "format_version": _FORMAT_VERSION,
-            "columns": [(values.name, values.kind, values.categories) for values in columns],
-            "n_inputs": len(self.inputs),
-            "roles": list(self.roles),
-            "n_test": self.n_test,
-            "table_columns": self.table_columns,
-            "notes": [worded(note, "config") for note in self.notes],
-            "target_params": self.target_params,
-        }
-        arrays: dict[str, Any] = {"codes": np.array([values.codes for values in columns])}
-        if self.repeats is not None:
-            arrays["repeats"] = self.repeats
+        """Write an .npz file for a study's trials, making the folder if need be.
+
+        A study names the file by a hash of this code too, so it needs no version.
+        """
+        arrays: list[np.ndarray] = []
+
+        def stored(part: Values | np.ndarray) -> dict[str, Any]:
+            if isinstance(part, Values):
+                return vars(part)
+            arrays.append(part)
+            return {"array": f"arr_{len(arrays) - 1}"}
+
+        table = replace(self, notes=tuple(worded(n, "config") for n in self.notes), labels=None)
+        description = json.dumps(vars(table), default=stored)
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         with atomic_path(path) as scratch, scratch.open("wb") as file:
-            np.savez(file, description=json.dumps(description), rows=self.row_numbers, **arrays)
+            np.savez(file, *arrays, description=description)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Read a file written by `save`."""
+
+        def restored(part: dict[str, Any]) -> Any:
+            part = {key: tuple(own) if isinstance(own, list) else own for key, own in part.items()}
+            if "array" in part:
+                return archive[part["array"]]
+            return Values(**part) if "codes" in part else part
+
         with np.load(path, allow_pickle=False) as archive:
-            arrays = dict(archive)
-        stored = json.loads(arrays["description"].item())
-        if stored["format_version"] != _FORMAT_VERSION:
-            raise InputError(f"{path} was written by another rbfgrow. Delete it and run again.")
-        described = zip(stored["columns"], arrays["codes"], strict=True)
-        columns = tuple(Values(name, kind, row, tuple(own)) for (name, kind, own), row in described)
-        n_inputs, n_modelled = stored["n_inputs"], len(columns) - len(stored["roles"])
-        roles: dict[str, Any] = dict(zip(stored["roles"], columns[n_modelled:], strict=True))
-        return cls(
-            columns[:n_inputs],
-            columns[n_inputs:n_modelled],
-            tuple(stored["table_columns"]),
-            arrays["rows"],
-            tuple(stored["notes"]),
-            n_test=stored["n_test"],
-            repeats=arrays.get("repeats"),
-            target_params=stored["target_params"],
-            **roles,
-        )
+            return cls(**json.loads(archive["description"].item(), object_hook=restored))

@@ -237,9 +237,13 @@ def _of_grid(
     filled = [as_mask(pc.not_equal(cells, "")) for cells in columns]
     used = [j for j in range(layout.width) if names[j] or filled[j].any()]
     beside = _beside_the_table(used, filled, [j for j in used if name_key(names[j]) in layout.keys])
+    # A few cells to the right of the last name stand beside the table too.
+    last = max((j for j in used if names[j]), default=layout.width)
+    beside += [j for j in used if j > last and j not in beside and filled[j].mean() < 0.5]
     if beside and len(options.column_names()) < len(used):
         used = [j for j in used if j not in beside]
-        notes.append(f"Left out {counted(len(beside), 'column')} of cells beside the table.")
+        named = listed([names[j] or f"column{j + 1}" for j in beside])
+        notes.append(f"Left out {named}: they are cells beside the table.")
     # Blank columns are dropped. Without a header, those in the middle stay to keep the numbering.
     kept = used if header or not used else list(range(used[0], used[-1] + 1))
     naming = f"the names in row {header.number}" if header else ""
@@ -275,7 +279,7 @@ def _given_names(options: ReadOptions, n_columns: int) -> list[str]:
 
 
 def _beside_the_table(used: list[int], filled: list[Mask], expected: list[int]) -> list[int]:
-    """The columns, past a blank one, of a block that starts or ends far from the table's ends."""
+    """The columns, past a blank one, of a block that does not start and end with the table."""
     blocks = [[j for _, j in run] for _, run in groupby(enumerate(used), lambda p: p[1] - p[0])]
     if len(blocks) < 2:
         return []
@@ -285,6 +289,6 @@ def _beside_the_table(used: list[int], filled: list[Mask], expected: list[int]) 
         rows = np.flatnonzero(np.any([filled[j] for j in block], axis=0))
         return rows[[0, -1]] if len(rows) else np.zeros(2)
 
-    far = max(3, np.ptp(ends(main)) / 4)
+    far = max(2, np.ptp(ends(main)) / 10)
     apart = (block for block in blocks if np.abs(ends(block) - ends(main)).max() > far)
     return [j for block in apart if not {*block} & {*expected} for j in block]
