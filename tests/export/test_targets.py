@@ -13,7 +13,6 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
-import openpyxl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from support import exports
@@ -23,6 +22,7 @@ from support.networks import NETWORKS, REGRESSION, with_gaps, with_network
 
 import rbfgrow
 from rbfgrow.errors import InputError
+from rbfgrow.export import workbook
 from rbfgrow.export.c_source import constant_bytes
 from rbfgrow.export.formats import SUFFIXES, export_model
 from rbfgrow.networks.rbf import RBFNetwork
@@ -55,8 +55,9 @@ def agrees(request, tmp_path):
         results = run(model, codes, tmp_path, single=single, interval=interval)
         if run is exports.run_workbook and "probabilities" in expected:
             del expected["y"]  # a workbook shows the probabilities in place of the scores
-        if run is not exports.run_workbook:
-            assert_array_equal(results.pop("input_check"), exports.input_flags(model, codes))
+        flags = exports.input_flags(model, codes)
+        flags = flags > 0 if run is exports.run_workbook else flags
+        assert_array_equal(results.pop("input_check"), flags)
         assert set(results) == set(expected)
         for name, values in expected.items():
             if name == "label":
@@ -70,7 +71,8 @@ def agrees(request, tmp_path):
 
 
 @pytest.fixture(params=SUFFIXES)
-def export(request, tmp_path):
+def export(request, tmp_path, monkeypatch):
+    monkeypatch.setattr(workbook, "ROW_COUNTS", (20,))
     if request.param == ".onnx":
         pytest.importorskip("onnx")
     return lambda model, folder=tmp_path, **options: export_model(
@@ -272,33 +274,6 @@ def test_the_python_file_needs_only_numpy_and_gives_back_every_name(tmp_path):
     assert_array_equal(module["predict"](table_codes()[0]), module["predict"](table_codes())[0])
     with pytest.raises(ValueError, match="needs the 4 inputs"):
         module["predict"]([1, 2])
-
-
-def test_a_workbook_has_named_cells_and_lists_and_keeps_text_as_text(tmp_path):
-    names = ("x1", "=SUM(A1)", "Prediction", "wall thickness")
-    export_model(table_model(names=names, categories=("=1+1", "a\x01", "007")), tmp_path / "m.xlsx")
-    book = openpyxl.load_workbook(tmp_path / "m.xlsx")
-    assert {"x1_", "__SUM_A1_", "Prediction", "wall_thickness"} < set(book.defined_names)
-    cells = [book.active["A6"], book.active["B8"], *book["Lists"]["B"][1:]]
-    assert [cell.value for cell in cells] == ["=SUM(A1)", "007", "=1+1", "a\\x01", "007"]
-    assert {cell.data_type for cell in cells} == {"s"}
-    menus = {str(menu.sqref): menu.formula1 for menu in book.active.data_validations.dataValidation}
-    assert menus == {"B7": "Lists!$A$2:$A$3", "B8": "Lists!$B$2:$B$4"}
-
-
-@pytest.mark.office
-def test_a_workbook_flags_what_it_was_not_trained_on(tmp_path):
-    export_model(REGRESSION, tmp_path / "m.xlsx")
-    day = 25_569 + 19_500
-    rows = [
-        [9, day, "no", "a"],
-        [50, day, "no", "a"],
-        [9, day, "no", "A"],
-        ["9 mm", day, "no", "a"],
-    ]
-    answers = exports.recalculated(tmp_path, tmp_path / "m.xlsx", rows)
-    assert [row["input_check"] for row in answers] == ["ok", *["check the inputs"] * 3]
-    assert answers[-1]["prediction_mass"] == "#N/A"
 
 
 @pytest.mark.parametrize("name", ["2fast.m", "my-model.m", "exp.m"])

@@ -7,6 +7,7 @@ import runpy
 import shutil
 import subprocess
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import openpyxl
@@ -150,12 +151,29 @@ def recalculated(folder, workbook, rows):
             if isinstance(value, str):
                 cell.data_type = "s"
         book.save(folder / f"{number}.xlsx")
-    files = [f"{number}.xlsx" for number in range(len(rows))]
+    books = calculated(folder, [f"{number}.xlsx" for number in range(len(rows))])
+    return [{name: book.active[cell].value for name, cell in cells.items()} for book in books]
+
+
+def calculated(folder, files):
+    """The workbooks' values. openpyxl saved them without any, so LibreOffice must calculate."""
     profile = f"-env:UserInstallation={(folder.parent / 'office').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "out", *files]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    sheets = (openpyxl.load_workbook(folder / "out" / f, data_only=True).active for f in files)
-    return [{name: sheet[cell].value for name, cell in cells.items()} for sheet in sheets]
+    return [openpyxl.load_workbook(folder / "out" / file, data_only=True) for file in files]
+
+
+def pasted(folder, workbook, rows):
+    """What the sheet `Rows` shows for these rows and the next, by its visible titles."""
+    book = openpyxl.load_workbook(workbook)
+    for number, row in enumerate(rows, start=2):
+        for column, value in enumerate(row, start=1):
+            cell = book["Rows"].cell(number, column, value)
+            cell.data_type = "s" if isinstance(value, str) else cell.data_type
+    book.save(folder / "pasted.xlsx")
+    titles, *values = calculated(folder, ["pasted.xlsx"])[0]["Rows"].values
+    shown = slice(len(rows[0]), titles.index("input_check") + 1)
+    return [dict(zip(titles[shown], row[shown], strict=True)) for row in values[: len(rows) + 1]]
 
 
 def as_typed(column, code):
@@ -167,10 +185,17 @@ def as_typed(column, code):
 
 
 def run_workbook(model, codes, folder, **options):
-    export_model(model, folder / "model.xlsx", **options)
+    with patch("rbfgrow.export.workbook.ROW_COUNTS", (len(codes) + 1,)):
+        export_model(model, folder / "model.xlsx", **options)
     rows = [list(map(as_typed, model.encoding.inputs, row)) for row in codes]
-    answers = recalculated(folder, folder / "model.xlsx", rows)
-    results = {"label": [row["prediction"] for row in answers]} if model.encoding.classes else {}
+    is_blank = np.isnan(codes).all(axis=1)  # In `Rows` that is no case, but in `Model` it is.
+    *answers, unused = pasted(folder, folder / "model.xlsx", rows)
+    assert not any(unused.values())
+    for i in np.flatnonzero(is_blank):
+        (answers[i],) = recalculated(folder, folder / "model.xlsx", [rows[i]])
+    results = {"input_check": [row["input_check"] != "ok" for row in answers]}
+    if model.encoding.classes:
+        results["label"] = [row["prediction"] for row in answers]
     words = {"lower": "lower", "upper": "upper", "probabilities": "probability"}
     words["y"] = "score" if model.encoding.classes else "prediction"
     for result, word in words.items():

@@ -7,13 +7,13 @@ from typing import Any
 
 import click
 
-from rbfgrow.cli.summary import SCORES, print_aligned, print_warnings
+from rbfgrow.cli.summary import print_aligned, print_warnings
 from rbfgrow.modelling.checking import Check, check_model
 from rbfgrow.modelling.files import check_picture_path
 from rbfgrow.storage.model_file import load
 from rbfgrow.storage.table_model import as_table_model
 from rbfgrow.tabular.options import ReadOptions
-from rbfgrow.tabular.wording import counted, printable, shown
+from rbfgrow.tabular.wording import SCORES, counted, printable, shown
 
 DOES_NOT_HOLD = 3
 

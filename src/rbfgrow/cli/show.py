@@ -5,14 +5,14 @@ from pathlib import Path
 import click
 import numpy as np
 
-from rbfgrow.cli.summary import SCORES, print_aligned, print_links_and_bounds
+from rbfgrow.cli.summary import print_aligned, print_links_and_bounds
 from rbfgrow.export.formula import formula
 from rbfgrow.export.program import program_of
 from rbfgrow.modelling.explanation import ranked_inputs
 from rbfgrow.modelling.files import check_picture_path
 from rbfgrow.storage.model_file import load
 from rbfgrow.storage.table_model import TableModel, as_table_model
-from rbfgrow.tabular.wording import counted, listed, printable, shown
+from rbfgrow.tabular.wording import SCORES, counted, listed, printable, shown
 
 
 def run_show(path: Path, output: Path | None, with_formula: bool) -> None:

@@ -88,7 +88,7 @@ def export_model(
     elif suffix == ".xlsx":
         from rbfgrow.export.workbook import write_workbook
 
-        write_workbook(program, path)
+        write_workbook(model, program, path)
     else:
         from rbfgrow.export.scripts import write_matlab, write_python
 

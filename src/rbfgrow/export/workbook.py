@@ -1,33 +1,38 @@
 """A model as a workbook of live formulas, for Excel and LibreOffice.
 
-The first sheet has the inputs and answers. `Units` has a row for each value of the signal and
-`Links` one for each term, so that no formula grows with the network.
+`Model` has the inputs and answers of one case. `Rows` has many cases, each worked out along its
+own row, and `Working` is one such row for `Model`. Every formula is stored with its value, for
+readers that do not calculate.
 """
 
 import math
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import ZipFile
 
-import openpyxl
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-from openpyxl.formatting.rule import FormulaRule
-from openpyxl.styles import Alignment, Font, PatternFill
-from openpyxl.utils import get_column_letter
-from openpyxl.workbook.defined_name import DefinedName
-from openpyxl.worksheet.datavalidation import DataValidation
+import numpy as np
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.utility import xl_col_to_name
 
 from rbfgrow.errors import InputError
-from rbfgrow.export.program import GAP, Program
+from rbfgrow.export.layers import COMBINATIONS, Layer
+from rbfgrow.export.program import GAP, Feature, Program
 from rbfgrow.files import SEAL, output_path
+from rbfgrow.storage.table_model import TableModel
 from rbfgrow.tabular.encoding import Column
+from rbfgrow.tabular.wording import SCORES
 
-MAX_LINKS = 1_000_000
+MAX_COLUMNS = 16_384
+# So many links keep a formula within Excel's 8,192 characters.
+LINKS_A_CELL = 100
+# `Rows` is prepared for as many cases as these characters of formulas allow.
+ROW_COUNTS, MOST_CHARACTERS = (1000, 500, 200, 100, 50, 20, 10, 2), 10_000_000
 # A spreadsheet counts 1970-01-01 as this day.
 _EPOCH = 25_569
 _FIRST_INPUT_ROW = 5
-_BOLD = Font("Calibri", 11, bold=True)
+_SHADED = {"bg_color": "#FFF2CC", "border": 1, "border_color": "#D9D9D9", "locked": False}
 
 _STEPS = {
     "negate": "-{}",
@@ -43,184 +48,324 @@ _COMBINATIONS = {
     "minimum": "MIN",
     "product": "PRODUCT",
 }
-_LIKE_A_CELL = re.compile(r"(?i)[a-z]{1,3}\d+|r\d*(c\d*)?|c\d*|true|false")
+_LIKE_A_CELL = re.compile(r"(?i)[a-z]{1,3}\d+|r|c|rc|true|false")
+# Excel rejects a name that even starts like a reference such as R1C1, R2 or C3.
+_BAD_START = re.compile(r"(?i)(r|c|rc)\d|[^a-z]|$")
 
 
-def write_workbook(program: Program, path: Path) -> None:
-    """Write a workbook that predicts for the one row typed into its input cells."""
-    if sum(int((layer.weights != 0).sum()) for layer in program.layers) > MAX_LINKS:
-        raise InputError(f"A workbook holds at most {MAX_LINKS:,} links. Export to another format.")
-    book = _Book(program)
-    book.add_network(book.add_inputs())
-    book.add_answers()
+def write_workbook(model: TableModel, program: Program, path: Path) -> None:
+    """Write a workbook that predicts for the cases that are typed or pasted into it."""
+    row = _Row(program)
+    if len(row.cells) > MAX_COLUMNS:
+        raise InputError(
+            f"A workbook holds a model of at most {MAX_COLUMNS:,} values. Export to another format."
+        )
     with output_path(path) as scratch:
-        book.file.save(scratch)
+        book = _Book(scratch, row)
+        book.add_held_out(model, book.add_answers(book.add_inputs() + 2) + 2)
+        book.add_cases()
+        try:
+            book.file.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
         with ZipFile(scratch, "a") as archive:
             archive.comment = SEAL.encode()
 
 
-def _write_text(cell: Any, text: str) -> None:
-    """Text that is never taken for a formula, with its control characters spelt out."""
-    cell.value = ILLEGAL_CHARACTERS_RE.sub(lambda match: repr(match[0])[1:-1], text)
-    cell.data_type, cell.number_format = "s", "@"
+class _Cell(NamedTuple):
+    """`value` is what the formula gives for the typical case. In a formula, # is its own row."""
+
+    title: str
+    formula: str
+    value: Any
 
 
-def _write_heading(sheet: Any, row: int, *titles: str) -> None:
-    for column, title in enumerate(titles, start=1):
-        sheet.cell(row, column, title).font = _BOLD
+class _Row:
+    """The cells of one case: its inputs, answers and flag, and then all that leads to them."""
+
+    def __init__(self, program: Program) -> None:
+        self.program, encoding = program, program.encoding
+        self.lists: list[tuple[str, ...]] = []
+        codes = np.nan_to_num([[column.fill for column in encoding.inputs]])
+        self.cells = [
+            _Cell(c.name, "", c.categories[int(code)] if c.categories else code + _first_day(c))
+            for c, code in zip(encoding.inputs, codes[0].tolist(), strict=True)
+        ]
+        n_inputs = len(self.cells)
+        n_answers = len(encoding.classes) + 1
+        if not encoding.classes:
+            n_answers = len(encoding.targets) * len(program.results)
+        self.answers = slice(n_inputs, n_inputs + n_answers + 1)
+        self.cells += [self.cells[0]] * (n_answers + 1)  # These need the cells that follow them.
+        self.is_used = self._add("has inputs", f"COUNTA(A#:{_place(n_inputs - 1)})>0", True)
+        self.checks = [self._add_check(column, j) for j, column in enumerate(encoding.inputs)]
+        with np.errstate(all="ignore"):
+            self.signal = program.signal(codes)[0]
+        self.places: list[str] = []
+        for rule in program.features:
+            self.places.append(
+                self._add("input", self._feature(rule), self.signal[len(self.places)])
+            )
+        for layer in program.layers:
+            # A layer's units stay side by side, so their partial totals come first.
+            formulas = [self._unit(layer, unit) for unit in range(len(layer.biases))]
+            for formula, value in zip(formulas, self.signal[layer.start :], strict=False):
+                self.places.append(self._add(layer.name, formula, value))
+        checks = f"{self.checks[0]}:{self.checks[-1]}"
+        flag = f'IF(COUNTIF({checks},"ok")={n_inputs},"ok","check the inputs")'
+        self.cells[self.answers] = [*self._answers(), _Cell("input_check", flag, "ok")]
+
+    def _add(self, title: str, formula: str, value: Any) -> str:
+        self.cells.append(_Cell(title, formula, value))
+        return _place(len(self.cells) - 1)
+
+    def listed(self, title: str, texts: tuple[str, ...]) -> str:
+        """The range of `Lists` that holds the texts."""
+        if (title, *texts) not in self.lists:
+            self.lists.append((title, *texts))
+        letter = xl_col_to_name(self.lists.index((title, *texts)))
+        return f"Lists!${letter}$2:${letter}${len(texts) + 1}"
+
+    def _add_check(self, column: Column, j: int) -> str:
+        cell, verdict = _place(j), '"ok"'
+        if column.categories:  # Not MATCH, which ignores case and takes * and ? for wildcards.
+            options = self.listed(column.name, column.categories)
+            verdict = f'IF(SUMPRODUCT(--EXACT({options},{cell}))=0,"unknown category","ok")'
+        else:
+            if math.isfinite(column.high - column.low):
+                low, high = (_number(end + _first_day(column)) for end in (column.low, column.high))
+                verdict = f'IF(OR({cell}<{low},{cell}>{high}),"out of range","ok")'
+            verdict = f'IF(ISNUMBER({cell}),{verdict},"not a number")'
+        return self._add(f"check of {column.name}", f'IF({cell}="","empty",{verdict})', "ok")
+
+    def _feature(self, rule: Feature) -> str:
+        column, cell = self.program.encoding.inputs[rule.column], _place(rule.column)
+        check = self.checks[rule.column]
+        if rule.code == GAP:
+            value = f'IF(OR({check}="empty",{check}="unknown category"),1,0)'
+        elif rule.n_categories:
+            option = f"INDEX({self.listed(column.name, column.categories)},{rule.code + 1})"
+            value = f'IF({check}="ok",IF(EXACT({option},{cell}),1,0),{int(rule.fill == rule.code)})'
+        else:
+            fill = "NA()" if math.isnan(rule.fill) else _number(rule.fill)
+            value = (
+                f'IF({cell}="",{fill},IF(ISNUMBER({cell}),{_less(cell, _first_day(column))},NA()))'
+            )
+        return f"{_less(value, rule.offset)}/{_number(rule.scale)}"
+
+    def _unit(self, layer: Layer, unit: int) -> str:
+        links, function = list(layer.links(unit)), _COMBINATIONS[layer.combination]
+        form = "MAX({},0)" if layer.combination == "positive_squares" else "{}"
+        parts = []
+        for first in range(0, len(links), LINKS_A_CELL):
+            own = links[first : first + LINKS_A_CELL]
+            terms = (form.format(f"{_less(self.places[s], c)}*{_number(w)}") for s, c, w in own)
+            parts.append(f"{function}({','.join(terms)})")
+            if len(links) > LINKS_A_CELL:
+                total = COMBINATIONS[layer.combination](
+                    [(self.signal[s] - c) * w for s, c, w in own]
+                )
+                parts[-1] = self._add(f"part of {layer.name}", parts[-1], total)
+        if len(parts) > 1:
+            parts = [f"{'MIN' if function == 'MIN' else 'SUM'}({parts[0]}:{parts[-1]})"]
+        value = layer.expression(_less(parts[0] if parts else "(0)", -layer.biases[unit]), _STEPS)
+        for limit, end in (("MAX", layer.lows[unit]), ("MIN", layer.highs[unit])):
+            value = f"{limit}({value},{_number(end)})" if math.isfinite(end) else value
+        return value
+
+    def _answers(self) -> list[_Cell]:
+        """A cell for each column that `rbfgrow predict` would add."""
+        encoding, results = self.program.encoding, self.program.results
+        if not encoding.classes:
+            places = {
+                ("prediction" if name == "y" else name)
+                + (f"_{target}" if len(encoding.targets) > 1 else ""): layer.start + j
+                for j, target in enumerate(encoding.targets)
+                for name, layer in results.items()
+            }
+            return [_Cell(name, self.places[k], self.signal[k]) for name, k in places.items()]
+        y, labels = results["y"], self.listed(encoding.targets[0], encoding.classes)
+        scores = f"{self.places[y.start]}:{self.places[y.stop - 1]}"
+        best = encoding.classes[self.signal[y.start : y.stop].argmax()]
+        answers = [_Cell("prediction", f"INDEX({labels},MATCH(MAX({scores}),{scores},0))", best)]
+        layer = results.get("probabilities", y)
+        word = "score" if layer is y else "probability"
+        for k, label in enumerate(encoding.classes, start=layer.start):
+            answers.append(_Cell(f"{word}_{label}", self.places[k], self.signal[k]))
+        return answers
 
 
 class _Book:
-    """The sheets of one model."""
+    """The sheets of one model. Rows are numbered from 1, as a spreadsheet shows them."""
 
-    def __init__(self, program: Program) -> None:
-        self.program, self.file = program, openpyxl.Workbook()
-        self.front = self.file.active
-        self.front.title = "Model"
-        self.units, self.links, self.lists = map(
-            self.file.create_sheet, ("Units", "Links", "Lists")
+    def __init__(self, path: Path, row: _Row) -> None:
+        self.row, self.encoding = row, row.program.encoding
+        self.file = xlsxwriter.Workbook(path, {"in_memory": True})
+        self.file.set_properties({"author": "rbfgrow"})
+        self.front, self.cases, self.working, self.lists = map(
+            self.file.add_worksheet, ("Model", "Rows", "Working", "Lists")
         )
-        properties = self.file.properties
-        properties.creator = properties.lastModifiedBy = "rbfgrow"
-        self.n_lists = 0
-        self.last_input_row = _FIRST_INPUT_ROW + len(program.encoding.inputs) - 1
+        self.names: set[str] = set()
+        length = sum(len(cell.formula) + 50 for cell in row.cells)
+        self.n_cases = next((n for n in ROW_COUNTS if n * length <= MOST_CHARACTERS), 1)
 
-    def add_inputs(self) -> list[str]:
-        """A named cell for each input. Returns the formula of each one's code."""
-        sheet, encoding = self.front, self.program.encoding
-        _write_text(sheet["A1"], f"Model of {', '.join(encoding.targets)}")
-        sheet["A1"].font = Font("Calibri", 14, bold=True)
-        sheet["A2"] = "Type into the shaded cells. Leave one empty if its value is unknown."
-        _write_heading(sheet, _FIRST_INPUT_ROW - 1, "input", "value", "trained from", "to", "check")
-        for letter, width in zip("ABCDE", (28, 20, 18, 18, 26), strict=True):
-            sheet.column_dimensions[letter].width = width
-        sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToHeight = True, 0
-        codes = []
-        for row, column in enumerate(encoding.inputs, start=_FIRST_INPUT_ROW):
-            _write_text(sheet[f"A{row}"], column.name)
-            sheet[f"B{row}"].fill = PatternFill("solid", fgColor="FFF2CC")
-            sheet[f"B{row}"].alignment = Alignment(horizontal="right")
-            add = self._add_category if column.kind == "category" else self._add_number
-            codes.append(add(column, row))
-        for title in sheet[_FIRST_INPUT_ROW - 1][1:4]:
-            title.alignment = Alignment(horizontal="right")
-        return codes
+    def _style(self, **properties: Any) -> Any:
+        return self.file.add_format(properties)
 
-    def _add_category(self, column: Column, row: int) -> str:
-        options, cell = self._add_list(column.name, column.categories), f"Model!$B${row}"
-        _write_text(self.front[f"B{row}"], column.categories[int(column.fill)])
-        menu = DataValidation(
-            type="list", formula1=options, allow_blank=True, showErrorMessage=True
+    def _text(self, sheet: Any, row: int, column: int, text: str, **style: Any) -> None:
+        """Text that is never taken for a formula or markup, with control characters spelt out."""
+        text, form = _printable(text), self._style(**{"num_format": "@"} | style)
+        if text.startswith("<r>"):  # XlsxWriter would pass it on as XML.
+            sheet.write_rich_string(row - 1, column, text[0], text[1], text[2:], form)
+        else:
+            sheet.write_string(row - 1, column, text, form)
+
+    def _warn_unless_ok(self, sheet: Any, cells: str) -> None:
+        red = self._style(bold=True, font_color="#C00000")
+        rule = {"type": "cell", "criteria": "!=", "value": '"ok"', "format": red}
+        sheet.conditional_format(cells, rule)
+
+    def add_inputs(self) -> int:
+        """A named cell for each input. Returns the last row."""
+        sheet = self.front
+        title = f"Model of {', '.join(self.encoding.targets)}"
+        self._text(sheet, 1, 0, title, bold=True, font_size=14)
+        sheet.write("A2", "Type into the shaded cells. Leave one empty if its value is unknown.")
+        sheet.write(
+            "A3",
+            f"Or paste up to {self.n_cases:,} cases into the sheet Rows. For more, unprotect it "
+            "and copy its last row down.",
         )
-        menu.add(f"B{row}")
-        self.front.add_data_validation(menu)
-        # Not MATCH, which ignores case and takes * and ? for wildcards. Lists start in row 2.
-        place = f"SUMPRODUCT(EXACT({options},{cell})*(ROW({options})-1))"
-        self.front[f"E{row}"] = f'=IF(B{row}="","empty",IF({place}=0,"unknown category","ok"))'
-        return f"IF({place}=0,{column.fill:.0f},{place}-1)"
+        titles = {"input": 32, "value": 20, "trained from": 18, "to": 18, "check": 18}
+        for j, (title, width) in enumerate(titles.items()):
+            self._text(sheet, _FIRST_INPUT_ROW - 1, j, title, bold=True, align="right" if j else "")
+            sheet.set_column(j, j, width)
+        sheet.fit_to_pages(1, 0)
+        for j, column in enumerate(self.encoding.inputs):
+            row, style = _FIRST_INPUT_ROW + j, _style_of(column)
+            self._text(sheet, row, 0, column.name)
+            if column.categories:
+                self._text(sheet, row, 1, self.row.cells[j].value, **style | _SHADED)
+                menu = {
+                    "validate": "list",
+                    "source": self.row.listed(column.name, column.categories),
+                }
+                sheet.data_validation(f"B{row}", menu)
+            else:
+                sheet.write(f"B{row}", self.row.cells[j].value, self._style(**style | _SHADED))
+                if math.isfinite(column.high - column.low):
+                    ends = np.array([column.low, column.high]) + _first_day(column)
+                    sheet.write_row(f"C{row}", ends, self._style(**style))
+            check = f"=Working!{self.row.checks[j].replace('#', '2')}"
+            sheet.write_formula(f"E{row}", check, self._style(align="right"), "ok")
+        self._warn_unless_ok(sheet, f"E{_FIRST_INPUT_ROW}:E{row}")
+        return row
 
-    def _add_number(self, column: Column, row: int) -> str:
-        sheet, shift = (
-            self.front,
-            _EPOCH if column.kind == "date" and column.low > -_EPOCH + 61 else 0,
-        )
-        is_known = math.isfinite(column.high - column.low)
-        shown = (column.fill, column.low, column.high) if is_known else (0.0,)
-        for letter, value in zip("BCD", shown, strict=False):
-            sheet[f"{letter}{row}"] = value + shift
-            if shift or column.unit:
-                sheet[f"{letter}{row}"].number_format = "yyyy-mm-dd hh:mm" if shift else "[h]:mm:ss"
-        in_range = (
-            f'IF(OR(B{row}<C{row},B{row}>D{row}),"out of range","ok")' if is_known else '"ok"'
-        )
-        sheet[f"E{row}"] = f'=IF(B{row}="","empty",IF(ISNUMBER(B{row}),{in_range},"not a number"))'
-        cell, fill = f"Model!$B${row}", repr(float(column.fill)) if is_known else "NA()"
-        return f'IF({cell}="",{fill},IF(ISNUMBER({cell}),{cell}-{shift},NA()))'
+    def add_answers(self, top: int) -> int:
+        """A named cell for each answer. Returns the last row."""
+        sheet, answers = self.front, self.row.answers
+        self._text(sheet, top, 0, "answer", bold=True)
+        for row, j in enumerate(range(answers.start, answers.stop), start=top + 1):
+            title, _, value = self.row.cells[j]
+            self._text(sheet, row, 0, title)
+            style = self._style(bold=True, align="right")
+            sheet.write_formula(f"B{row}", f"=Working!{xl_col_to_name(j)}2", style, _stored(value))
+            if (level := self.row.program.level) and title.startswith(("lower", "upper")):
+                sheet.write(f"C{row}", f"  {title[:5]} bound of the {100 * level:g}% interval")
+            self._name_cell(title, row)
+        self._warn_unless_ok(sheet, f"B{row}")
+        for j, column in enumerate(self.encoding.inputs):  # The answers have first pick of names.
+            self._name_cell(column.name, _FIRST_INPUT_ROW + j)
+        return row
 
-    def _add_list(self, title: str, texts: tuple[str, ...]) -> str:
-        self.n_lists += 1
-        for row, text in enumerate((title, *texts), start=1):
-            _write_text(self.lists.cell(row, self.n_lists), text)
-        letter = get_column_letter(self.n_lists)
-        return f"Lists!${letter}$2:${letter}${len(texts) + 1}"
+    def add_held_out(self, model: TableModel, row: int) -> None:
+        """The scores that `rbfgrow fit` printed."""
+        if not model.held_out:
+            self.front.write(f"A{row}", "No rows were held out, so this model's error is unknown.")
+        for target, scores in model.held_out.items():
+            self._text(self.front, row, 0, f"held-out error of {target}", bold=True)
+            self._text(self.front, row + 1, 0, f"({model.split})", italic=True)
+            row += 2
+            for key, (name, form) in SCORES.items():
+                if key in scores:
+                    is_share = form.endswith("%")
+                    value = scores[key] if is_share else float(f"{scores[key]:{form}}")
+                    style = self._style(num_format="0.0%" if is_share else "General")
+                    self.front.write(f"A{row}", name)
+                    self.front.write(f"B{row}", value, style)
+                    row += 1
+            row += 1
 
-    def add_network(self, codes: list[str]) -> None:
-        """Value i of the signal is in row i + 2 of `Units`."""
-        _write_heading(self.units, 1, "layer", "value", "bias or offset", "scale")
-        _write_heading(self.links, 1, "layer", "term", "centre", "weight")
-        for row, rule in enumerate(self.program.features, start=2):
-            value = codes[rule.column]
-            if rule.code == GAP:
-                check = f"Model!$E${_FIRST_INPUT_ROW + rule.column}"
-                value = f'IF(OR({check}="empty",{check}="unknown category"),1,0)'
-            elif rule.n_categories:
-                value = f"IF({value}={rule.code},1,0)"
-            self.units.append(["input", f"=({value}-C{row})/D{row}", rule.offset, rule.scale])
-        last = 1
-        for layer in self.program.layers:
-            form = "=MAX({},0)" if layer.combination == "positive_squares" else "={}"
-            for unit, bias in enumerate(layer.biases):
-                first = last + 1
-                for source, center, weight in layer.links(unit):
-                    last += 1
-                    term = form.format(f"(Units!B{source + 2}-C{last})*D{last}")
-                    self.links.append([layer.name, term, center, weight])
-                terms = f"+{_COMBINATIONS[layer.combination]}(Links!B{first}:B{last})"
-                value = f"(C{layer.start + unit + 2}{terms if last >= first else ''})"
-                value = layer.expression(value, _STEPS)
-                for function, end in (("MAX", layer.lows[unit]), ("MIN", layer.highs[unit])):
-                    value = f"{function}({value},{end})" if math.isfinite(end) else value
-                self.units.append([layer.name, f"={value}", bias])
-
-    def add_answers(self) -> None:
-        """A named cell for each column that `rbfgrow predict` would add, and a flag."""
-        sheet, top = self.front, self.last_input_row + 2
-        _write_heading(sheet, top, "answer", "")
-        checks = f"E{_FIRST_INPUT_ROW}:E{self.last_input_row}"
-        flag = f'=IF(COUNTIF({checks},"ok")=ROWS({checks}),"ok","check the inputs")'
-        for row, (name, formula, note) in enumerate(
-            [*self._answers(), ("input_check", flag, "")], start=top + 1
-        ):
-            _write_text(sheet[f"A{row}"], name)
-            sheet[f"B{row}"], sheet[f"C{row}"] = formula, note or None
-            sheet[f"B{row}"].font = _BOLD
-            sheet[f"B{row}"].alignment = Alignment(horizontal="right")
-            self._name_cell(name, row)
-        for cells in (checks, f"B{row}"):
-            is_wrong = f'{cells.partition(":")[0]}<>"ok"'
-            warning = FormulaRule(formula=[is_wrong], font=Font(bold=True, color="C00000"))
-            sheet.conditional_formatting.add(cells, warning)
-        for row, column in enumerate(self.program.encoding.inputs, start=_FIRST_INPUT_ROW):
-            self._name_cell(column.name, row)
-
-    def _answers(self) -> list[tuple[str, str, str]]:
-        encoding, results = self.program.encoding, self.program.results
-        if encoding.classes:
-            labels = self._add_list(encoding.targets[0], encoding.classes)
-            scores = f"Units!B{results['y'].start + 2}:B{results['y'].stop + 1}"
-            answers = [("prediction", f"=INDEX({labels},MATCH(MAX({scores}),{scores},0))", "")]
-            layer = results.get("probabilities", results["y"])
-            word = "score" if layer.name == "y" else "probability"
-            for row, label in enumerate(encoding.classes, start=layer.start + 2):
-                answers.append((f"{word}_{label}", f"=Units!B{row}", ""))
-            return answers
-        level = f"bound of the {100 * (self.program.level or 0):g}% interval"
-        return [
-            (
-                ("prediction" if name == "y" else name)
-                + f"_{target}" * (len(encoding.targets) > 1),
-                f"=Units!B{layer.start + j + 2}",
-                "" if name == "y" else f"  {name} {level}",
-            )
-            for j, target in enumerate(encoding.targets)
-            for name, layer in results.items()
-        ]
+    def add_cases(self) -> None:
+        """`Rows`, whose formulas are protected from a paste that is too wide, and the rest."""
+        cells, answers, last = self.row.cells, self.row.answers, len(self.row.cells) - 1
+        shaded = [self._style(**_style_of(column) | _SHADED) for column in self.encoding.inputs]
+        for j, (title, formula, value) in enumerate(cells):
+            for sheet in (self.cases, self.working):
+                self._text(sheet, 1, j, title, bold=True, align="right")
+                sheet.set_column(j, j, min(max(17, len(title) + 2), 40))
+            own, cell = formula, f"Model!B{_FIRST_INPUT_ROW + j}"
+            if not formula:
+                own = f'IF({cell}="","",{cell})'
+            elif _place(j) != self.row.is_used:
+                formula = f'IF({self.row.is_used},{formula},"")'
+            self.working.write_formula(1, j, own.replace("#", "2"), None, _stored(value))
+            style = self._style(align="right") if j < answers.stop else None
+            blank = False if _place(j) == self.row.is_used else ""
+            for row in range(1, self.n_cases + 1):
+                if formula:
+                    self.cases.write_formula(
+                        row, j, formula.replace("#", str(row + 1)), style, blank
+                    )
+                else:
+                    self.cases.write_blank(row, j, None, shaded[j])
+        self.cases.set_column(answers.stop, last, None, None, {"hidden": True})
+        self.cases.freeze_panes(1, 0)
+        self.cases.protect(options={"format_columns": True, "format_cells": True})
+        flags = xl_col_to_name(answers.stop - 1)
+        self._warn_unless_ok(self.cases, f"{flags}2:{flags}{self.n_cases + 1}")
+        for j, texts in enumerate(self.row.lists):
+            for row, text in enumerate(texts, start=1):
+                self._text(self.lists, row, j, text, bold=row == 1)
 
     def _name_cell(self, text: str, row: int) -> None:
         """Name the cell after `text`, changed as little as makes it valid and unique."""
         name = re.sub(r"[^A-Za-z0-9_]", "_", text)[:200]
-        name = name if name[:1].isalpha() else f"_{name}"
-        taken = {known.lower() for known in self.file.defined_names}
-        while name.lower() in taken or _LIKE_A_CELL.fullmatch(name):
+        name = f"_{name}" if _BAD_START.match(name) else name
+        while name.lower() in self.names or _LIKE_A_CELL.fullmatch(name):
             name += "_"
-        self.file.defined_names[name] = DefinedName(name, attr_text=f"Model!$B${row}")
+        self.names.add(name.lower())
+        self.file.define_name(name, f"=Model!$B${row}")
+
+
+def _place(column: int) -> str:
+    return f"{xl_col_to_name(column)}#"
+
+
+def _first_day(column: Column) -> int:
+    """What a spreadsheet adds to a code. It has no dates before March 1900."""
+    return _EPOCH if column.kind == "date" and column.low > -_EPOCH + 61 else 0
+
+
+def _style_of(column: Column) -> dict[str, Any]:
+    form = "@" if column.categories else "[h]:mm:ss" if column.unit else "General"
+    return {"num_format": "yyyy-mm-dd hh:mm" if _first_day(column) else form, "align": "right"}
+
+
+def _number(value: float) -> str:
+    """Excel cannot read a number that is smaller than this."""
+    return repr(float(value)).upper().removesuffix(".0") if abs(value) > 1e-307 else "0"
+
+
+def _less(value: str, amount: float) -> str:
+    return f"({value}{'-' if amount > 0 else '+'}{_number(abs(amount))})" if amount else value
+
+
+def _printable(text: str) -> str:
+    return re.sub("[\0-\b\v-\x1f\ud800-\udfff\ufffe\uffff]", lambda m: ascii(m[0])[1:-1], text)
+
+
+def _stored(value: Any) -> Any:
+    if isinstance(value, str | bool):
+        return _printable(value) if isinstance(value, str) else value
+    return float(value) if math.isfinite(value) else "#NUM!"

@@ -5,6 +5,20 @@ from itertools import groupby
 
 import numpy as np
 
+# Each score's name in words, and its format.
+SCORES = {
+    "rmse": ("RMSE", ".4g"),
+    "rmse_without_distrusted": ("RMSE without the distrusted rows", ".4g"),
+    "mae": ("mean absolute error", ".4g"),
+    "bias": ("bias", ".3g"),
+    "r2": ("R2", ".4f"),
+    "coverage": ("90% intervals covered", ".1%"),
+    "accuracy": ("accuracy", ".1%"),
+    "majority_accuracy": ("the commonest class alone", ".1%"),
+    "log_loss": ("log loss", ".3g"),
+    "auc": ("AUC", ".3f"),
+}
+
 
 def shown(text: str) -> str:
     """Text in quotes, cut short, with control characters spelt out."""
