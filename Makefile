@@ -8,6 +8,7 @@ LOWEST := $(CURDIR)/.venv-lowest
 QUICK_TESTS := $(addprefix tests/,networks optimize splitting storage datasets tabular test_files.py)
 
 .PHONY: quick install test test-quick lint pytest format
+.PHONY: test-chips
 .PHONY: test-cluster test-conda test-office test-installed test-lowest install-lowest check-platforms
 
 quick: .venv/.runs
@@ -59,6 +60,11 @@ test-conda: install
 # Needs Octave and LibreOffice.
 test-office: install
 	$(BIN)/pytest -m office
+
+# Needs Debian's gcc-arm-none-eabi, libnewlib-arm-none-eabi, gcc-avr, avr-libc and simavr.
+test-chips: install
+	$(SYNC) --all-extras --group chips
+	$(BIN)/pytest -m chips tests/export
 
 # The last commit as users get it, from a wheel and from a git URL. It runs the quick study twice.
 test-installed: $(BIN)/uv

@@ -234,7 +234,7 @@ class _Book:
         sheet.write(
             "A3",
             f"Or paste up to {self.n_cases:,} cases into the sheet Rows. For more, unprotect it "
-            "and copy its last row down.",
+            "and copy its whole last row down.",
         )
         titles = {"input": 32, "value": 20, "trained from": 18, "to": 18, "check": 18}
         for j, (title, width) in enumerate(titles.items()):
