@@ -20,8 +20,6 @@ from pathlib import Path
 
 from rbfgrow.errors import InputError, Option
 
-# The Snakefile sets this to the folder that holds its config/, data/printed and results/published.
-ROOT_VARIABLE = "RBFGROW_ROOT"
 SCRATCH_PATTERN = ".partial-*"
 _SCRATCH_NAME = re.compile(r"\.partial-(?P<machine>[0-9a-f]{8})-(?P<pid>\d+)-[0-9a-f]{8}\b")
 

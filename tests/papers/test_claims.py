@@ -5,8 +5,7 @@ import pytest
 from scipy import stats
 from support.made_up_study import put
 
-from rbfgrow.reporting.ledger.claims import read_claim
-from rbfgrow.reporting.ledger.findings import findings, judge_claim
+from rbfgrow.reporting.ledger.claims import findings, judge_claim, read_claim
 
 
 def judged(results, start):

@@ -10,7 +10,7 @@ from support.made_up_study import config, made_up_study, put
 from rbfgrow.errors import InputError
 from rbfgrow.reporting.exhibits import make_exhibits
 from rbfgrow.reporting.ledger.quantities import implied_test, measure
-from rbfgrow.reporting.ledger.rows import ledger_row, with_figures
+from rbfgrow.reporting.ledger.verdicts import ledger_row, with_figures
 
 
 def entry(results, source, dataset, algorithm, quantity):

@@ -9,12 +9,12 @@ from scipy.spatial.distance import pdist
 from support.small_papers import FIRST_SEED, ROOT, run_small
 
 from rbfgrow.errors import InputError
-from rbfgrow.papers.figures.all_learners import HEIGHT
+from rbfgrow.papers.figures.plots import HEIGHT
 from rbfgrow.papers.figures.trials import DatasetTrials, outputs, spread_note
 from rbfgrow.reporting.style import JOURNAL, LOOKS, PAGE_WIDTH
 from rbfgrow.study.config import load_config
+from rbfgrow.study.job import Status
 from rbfgrow.study.results import StudyResults
-from rbfgrow.study.status import Status
 
 ENTRIES = {
     name: entry

@@ -11,8 +11,7 @@ from support.made_up_study import ROOT, config, made_up_study, opened
 from rbfgrow.papers.parity import capacity, staircase_network
 from rbfgrow.papers.tables import make
 from rbfgrow.reporting.exhibits import make_exhibits
-from rbfgrow.reporting.ledger.rows import ledger_rows
-from rbfgrow.reporting.ledger.verdicts import ledger_id
+from rbfgrow.reporting.ledger.verdicts import ledger_id, ledger_rows
 from rbfgrow.study.results import StudyResults
 
 GROUPS = ("reiner_tables", "parity_tables", "ke_tables")

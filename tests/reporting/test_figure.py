@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from rbfgrow.reporting.exhibits import TextFile
 from rbfgrow.reporting.figure import Figure
-from rbfgrow.reporting.text_file import TextFile
 
 
 def draw(canvas):

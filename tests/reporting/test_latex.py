@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.tex import compile_tex
 
-from rbfgrow.reporting import latex_text, maths
+from rbfgrow.reporting import escaping
+from rbfgrow.reporting.cells import Estimate, Mark
+from rbfgrow.reporting.escaping import CHARACTER_MACRO, escape_latex, split_maths
 from rbfgrow.reporting.figure import Figure
 from rbfgrow.reporting.latex import document
-from rbfgrow.reporting.latex_text import CHARACTER_MACRO, escape_latex
-from rbfgrow.reporting.maths import split_maths
-from rbfgrow.reporting.table import Estimate, Mark, Table
+from rbfgrow.reporting.table import Table
 
 NAMES = ["Größe", "Łódź", "Wałęsa", "Nguyễn", "β-VAE", "Данные", "数据", "m² ≤ 5 µs", "🙂"]
 MATHS = [r"$\lambda = 10^{-3}$", "$k$", r"$\hat{y}_\mathrm{max}'$", r"$\frac{1}{2}\mathbb{R}$"]
@@ -55,7 +55,7 @@ def test_anything_else_between_dollars_is_text(text):
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.text(st.characters(codec="utf-8", exclude_characters="$"), max_size=12))
 def test_text_leaves_no_command_of_its_own(text):
-    spellings = sorted(latex_text._SPELLINGS.values(), key=len, reverse=True)
+    spellings = sorted(escaping._SPELLINGS.values(), key=len, reverse=True)
     ours = [r"\\rbfchar\{\w+\}\{[^ -~]\}", r"(\\.\{)+[A-Za-z]\}+", *map(re.escape, spellings)]
     rest = re.sub("|".join([*ours, r"-\{\}"]), "", escape_latex(rf"\input{{{text}}}"))
     assert not set(rest) & set("\\&%$#_{}^~\n")
@@ -63,7 +63,7 @@ def test_text_leaves_no_command_of_its_own(text):
 
 def test_all_that_the_grammar_takes_for_maths_compiles(tmp_path):
     rng = random.Random(0)
-    commands = ["\\" + name for name in maths._ARGUMENT_COUNTS]
+    commands = ["\\" + name for name in escaping._ARGUMENT_COUNTS]
     pieces = [*"{{{}}}^^__''x1+*[ ", r"\hat", r"\sqrt", r"\frac", r"\mathrm", r"\text", r"\alpha"]
     texts = [f"${name}{{x}}{{y}}$" for name in commands]
     for _ in range(20_000):
@@ -76,7 +76,7 @@ def test_all_that_the_grammar_takes_for_maths_compiles(tmp_path):
 
 def test_every_latin_and_greek_letter_and_common_symbol_compiles(tmp_path):
     blocks = [range(0x20, 0x530), range(0x1E00, 0x1F00), range(0x2000, 0x2300)]
-    characters = [*(chr(code) for block in blocks for code in block), *latex_text._SPELLINGS]
+    characters = [*(chr(code) for block in blocks for code in block), *escaping._SPELLINGS]
     compile_tex(paper(tmp_path, "\n\n".join([CHARACTER_MACRO, *map(escape_latex, characters)])))
 
 

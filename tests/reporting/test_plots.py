@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure as Canvas
 
-from rbfgrow.reporting.plots import legend_below, mark_printed, panels, spread
+from rbfgrow.reporting.figure import legend_below, mark_printed, panels, spread
 from rbfgrow.reporting.style import LOOKS
 
 LOOK = LOOKS["ErrCor"]

@@ -8,7 +8,7 @@ from support.studies import experiment, run_study
 from rbfgrow.errors import InputError
 from rbfgrow.reporting import publishing
 from rbfgrow.study.cube import open_cube
-from rbfgrow.study.verification import compare_cubes
+from rbfgrow.study.published import compare_cubes
 
 CUBE = "results/s/cubes/e.nc"
 

@@ -1,10 +1,10 @@
 from support.browser import check_report, chromium, find_faults
 from support.doc_commands import ROOT
 
+from rbfgrow.reporting.exhibits import TextFile
 from rbfgrow.reporting.figure import Figure
 from rbfgrow.reporting.report import write_report
 from rbfgrow.reporting.table import Table
-from rbfgrow.reporting.text_file import TextFile
 from rbfgrow.study.cube import build_cube
 from rbfgrow.study.exhibit_plan import LEDGER_FILES
 

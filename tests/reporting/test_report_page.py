@@ -6,12 +6,13 @@ import pytest
 from support.browser import LAPTOP_WIDTH, PHONE_WIDTH, chromium, find_faults
 from support.tex import compile_tex
 
+from rbfgrow.reporting.cells import Estimate, Mark, anchor
+from rbfgrow.reporting.exhibits import TextFile
 from rbfgrow.reporting.figure import Figure
 from rbfgrow.reporting.ledger.page import LedgerLine, LedgerPage
 from rbfgrow.reporting.opening import ClaimLine, Command, Heading, Opening, Source
 from rbfgrow.reporting.report import write_report
-from rbfgrow.reporting.table import Estimate, Mark, Table, anchor
-from rbfgrow.reporting.text_file import TextFile
+from rbfgrow.reporting.table import Table
 
 GOOD = Mark("✓", "reproduced", "Ours agrees.", "good")
 BAD = Mark("✗", "worse", "Ours falls short.", "bad")

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rbfgrow.reporting.table import Estimate, Mark, Table, Text, anchor, format_number
+from rbfgrow.reporting.cells import Estimate, Mark, Text, anchor, format_number
+from rbfgrow.reporting.table import Table
 
 AWKWARD = [
     "<script>alert(1)</script>",

@@ -8,9 +8,9 @@ from support.studies import experiment, plan_of, run_study
 
 from rbfgrow.errors import InputError
 from rbfgrow.study.cube import merge_jobs, open_cube
+from rbfgrow.study.job import Status
 from rbfgrow.study.job_file import JobFile
 from rbfgrow.study.results import StudyResults
-from rbfgrow.study.status import Status
 
 STUDY = experiment(
     ["machine_cpu", "sine"],

@@ -11,9 +11,9 @@ from support.studies import ROOT, experiment, plan_of, run_study
 
 from rbfgrow.errors import InputError
 from rbfgrow.study.cube import open_cube
+from rbfgrow.study.job import Status
 from rbfgrow.study.preflight import check_estimators
-from rbfgrow.study.status import Status
-from rbfgrow.study.verification import compare_cubes
+from rbfgrow.study.published import compare_cubes
 
 MINE = {"Mine": {"estimator": "rbfgrow.IELM", "size": "max_units", "neurons": [2, 7, 300]}}
 

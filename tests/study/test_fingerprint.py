@@ -12,8 +12,8 @@ from support.studies import ROOT, experiment, plan_of
 import rbfgrow
 from rbfgrow.study import fingerprint, sources
 from rbfgrow.study.config import load_config
+from rbfgrow.study.fingerprint import SourceFile
 from rbfgrow.study.plan import plan_studies
-from rbfgrow.study.syntax import SourceFile
 
 GENERATOR = """
 import numpy as np
@@ -53,11 +53,6 @@ def config():
 
 
 @cache
-def module_digest(source, messages):
-    return fingerprint.digest(source.outline(messages=messages))
-
-
-@cache
 def parsed(module, file, content):
     return SourceFile(module, file)
 
@@ -89,9 +84,6 @@ def rerun_by(package, config, monkeypatch):
         return parsed(module, file, file.read_bytes())
 
     monkeypatch.setattr(fingerprint, "_source", source)
-    monkeypatch.setattr(
-        fingerprint, "_module_digest", lambda name, messages: module_digest(source(name), messages)
-    )
 
     def jobs(config):
         forget()
@@ -129,15 +121,16 @@ EDIT = "", "\nEDITED = 1\n"
         ("points.txt", "1", "2", {"made"}),
         ("extra.txt", "1", "2", {"made"}),
         ("study/cube.py", "RMSE on the test rows", "Error", set()),
-        ("study/draws.py", "has been altered", "was changed", set()),
-        ("tabular/reading.py", "earns nothing", "is useless", set()),
+        ("study/draws.py", "has been altered", "was changed", DATASETS),
+        ("tabular/reading.py", "earns nothing", "is useless", {"table"}),
         ("recipes/scores.py", *EDIT, set()),
         ("study/scoring.py", *EDIT, set()),
         ("study/batch.py", *EDIT, set()),
         ("learners/errcor.py", *EDIT, set()),
         ("compact/estimators.py", *EDIT, set()),
+        ("study/draws.py", "A published data set.", "Reworded.", set()),
         ("errors.py", *EDIT, set()),
-        ("maker.py", "no generator", "none", set()),
+        ("maker.py", "no generator", "none", {"made"}),
     ],
 )
 def test_an_edit_reruns_just_what_it_can_change(rerun_by, name, old, new, expected):

@@ -14,7 +14,7 @@ from support.studies import experiment, plan_of, run_study
 from rbfgrow.datasets.normalise import file_checksum
 from rbfgrow.datasets.samples import Samples
 from rbfgrow.errors import InputError
-from rbfgrow.study.status import Status
+from rbfgrow.study.job import Status
 from rbfgrow.study.trial import load_data
 
 PLAIN = {

@@ -7,7 +7,7 @@ import pytest
 from support.studies import experiment, plan_of, run_study
 from support.workflow import TIMINGS, has_ended, wait_until
 
-from rbfgrow.study.status import Status, TrialError
+from rbfgrow.study.job import Status, TrialError
 
 
 def faulty(fault, entry=None, **settings):

@@ -11,8 +11,7 @@ from support.studies import make_report, plan_of, run_study
 from rbfgrow.datasets.samples import Samples
 from rbfgrow.errors import InputError
 from rbfgrow.splitting.splitter import Splitter
-from rbfgrow.study.sweep import swept_rows
-from rbfgrow.study.trial import load_data, scaled_draw
+from rbfgrow.study.trial import load_data, scaled_draw, swept_rows
 
 
 @pytest.fixture(autouse=True)

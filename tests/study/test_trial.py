@@ -22,7 +22,7 @@ from rbfgrow.datasets.samples import Samples
 from rbfgrow.datasets.splits import draw_generated, draw_rows, learner_seed
 from rbfgrow.errors import InputError
 from rbfgrow.recipes.sizes import model_size
-from rbfgrow.study.status import Status, TrialError
+from rbfgrow.study.job import Status, TrialError
 
 
 def peaks_split(results):

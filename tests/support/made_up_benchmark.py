@@ -4,8 +4,8 @@ import numpy as np
 
 from rbfgrow.reporting.comparison.benchmark import Benchmark
 from rbfgrow.study.cube import build_cube
+from rbfgrow.study.job import Status
 from rbfgrow.study.results import StudyResults
-from rbfgrow.study.status import Status
 
 ESTIMATORS = {
     "Mean": "sklearn.dummy.DummyRegressor",

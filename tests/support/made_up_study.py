@@ -8,9 +8,9 @@ import numpy as np
 
 from rbfgrow.study.config import load_config
 from rbfgrow.study.cube import build_cube
+from rbfgrow.study.job import Status
 from rbfgrow.study.plan import plan_studies
 from rbfgrow.study.results import StudyResults
-from rbfgrow.study.status import Status
 
 ROOT = Path(__file__).parents[2]
 SHAPE = {"n_train": 100, "n_test": 50, "n_inputs": 4}

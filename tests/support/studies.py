@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 
 from rbfgrow.reporting.exhibits import make_exhibits
 from rbfgrow.reporting.report import write_report
-from rbfgrow.study import preparation
+from rbfgrow.study import sources
 from rbfgrow.study.batch import run_job
 from rbfgrow.study.config import load_config
 from rbfgrow.study.cube import merge_jobs
@@ -34,11 +34,11 @@ def run_study(overrides):
         spec = plan.config["datasets"][name]
         if "files" in spec:
             fetched = f"data/raw/{name}/source.json"
-            preparation.fetch_benchmark(name, spec, fetched)
-            preparation.normalise_benchmark(name, spec, fetched, source["path"])
+            sources.fetch_benchmark(name, spec, fetched)
+            sources.normalise_benchmark(name, spec, fetched, source["path"])
         elif "table" in spec:
             Path(source["path"]).parent.mkdir(parents=True, exist_ok=True)
-            preparation.read_user_table(name, spec, source["path"])
+            sources.read_user_table(name, spec, source["path"])
     folder = Path("results", plan.name).resolve()
     (folder / "cubes").mkdir(parents=True, exist_ok=True)
     for name, experiment in plan.experiments.items():

@@ -5,7 +5,7 @@ import pytest
 import yaml
 from support.workflow import Study, tiny, toy
 
-from rbfgrow.study.status import Status
+from rbfgrow.study.job import Status
 
 
 def test_a_trial_that_raises_is_named_and_keep_going_finishes_the_rest(tmp_path):

@@ -5,7 +5,7 @@ import gzip
 import pytest
 from support.workflow import Study, has_ended, tiny, toy, wait_until
 
-from rbfgrow.study.status import Status
+from rbfgrow.study.job import Status
 
 
 def test_gzipped_tables_with_folds_metrics_and_an_estimator_that_hangs(tmp_path):

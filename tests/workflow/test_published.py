@@ -10,7 +10,7 @@ from support.workflow import Study, copy_workflow, toy
 MAKER = """
 from rbfgrow.reporting.figure import Figure
 from rbfgrow.reporting.table import Table
-from rbfgrow.reporting.text_file import TextFile
+from rbfgrow.reporting.exhibits import TextFile
 
 
 def make(results, names):

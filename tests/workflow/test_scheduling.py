@@ -4,7 +4,6 @@ import re
 import sys
 
 import pytest
-import snakemake
 from support.workflow import Study, tiny, toy
 
 
@@ -15,8 +14,7 @@ def test_only_the_default_rate_limit_is_dropped(tmp_path, flags, allowed):
     study = Study(tmp_path, tiny({"Toy": toy()}, seeds=1))
     output = study.run("cubes", "--until", "trials", "--verbose", *flags).output
     counts = re.findall(r"Resources after job selection: .*'_job_count': (\d+)", output)
-    is_patched = snakemake.__version__ == "9.27.2"
-    assert max(map(int, counts)) == (allowed if is_patched else min(allowed, 100))
+    assert max(map(int, counts)) == allowed
 
 
 def test_long_jobs_start_first_and_one_never_timed_before_them(tmp_path):

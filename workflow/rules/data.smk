@@ -14,7 +14,7 @@ rule fetch:
         step=step,
         arguments=lambda wildcards, output: json.dumps(dataset_arguments(wildcards, output)),
     shell:
-        "{params.step:q} rbfgrow.study.preparation.fetch_benchmark {params.arguments:q} {log:q}"
+        "{params.step:q} rbfgrow.study.sources.fetch_benchmark {params.arguments:q} {log:q}"
 
 
 rule normalise:
@@ -33,7 +33,7 @@ rule normalise:
             dataset_arguments(wildcards, output) | {"fetched": unprefixed(input[0])}
         ),
     shell:
-        "{params.step:q} rbfgrow.study.preparation.normalise_benchmark {params.arguments:q} {log:q}"
+        "{params.step:q} rbfgrow.study.sources.normalise_benchmark {params.arguments:q} {log:q}"
 
 
 rule read_table:
@@ -50,4 +50,4 @@ rule read_table:
         step=step,
         arguments=lambda wildcards, output: json.dumps(dataset_arguments(wildcards, output)),
     shell:
-        "{params.step:q} rbfgrow.study.preparation.read_user_table {params.arguments:q} {log:q}"
+        "{params.step:q} rbfgrow.study.sources.read_user_table {params.arguments:q} {log:q}"

@@ -3,8 +3,9 @@
 import json
 import re
 
+from rbfgrow.study.folder import published_cube
 from rbfgrow.study.plan import job_fields
-from rbfgrow.study.sources import published_cube, users_files, without_words
+from rbfgrow.study.sources import users_files, without_words
 
 
 def experiment_plan(wildcards):

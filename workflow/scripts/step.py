@@ -18,8 +18,8 @@ from pkgutil import resolve_name
 from warm_start import delegate, serve
 
 
-def main(folder: str, function: str, keywords: str, log: str) -> int:
-    """Run the function with its output in the log."""
+def main(folder: str, function: str, keywords: str, log: str, lifeline: int | None = None) -> int:
+    """Run the function with its output in the log. A forked job has a `lifeline` to its client."""
     # This folder's scripts must not hide a user's module, which lies in the working directory.
     here = Path(__file__).parent.resolve()
     sys.path[:] = [*(entry for entry in sys.path if Path(entry) != here), str(Path.cwd())]
@@ -31,6 +31,8 @@ def main(folder: str, function: str, keywords: str, log: str) -> int:
         try:
             with redirect_stdout(file), redirect_stderr(sys.stderr if is_download else file):
                 load_package()
+                if lifeline is not None:  # the client is what Snakemake stops
+                    resolve_name("rbfgrow.study.supervision.end_with_parent")(lifeline)
                 os.chdir(folder)
                 resolve_name(function)(**json.loads(keywords))
         except Exception as error:

@@ -101,8 +101,7 @@ def _run_job(connection: socket.socket, run: Callable[..., int]) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
     connection.sendall(READY)
     request = connection.makefile("rb").readline()
-    _end_with(connection)
-    status = run(*json.loads(request))
+    status = run(*json.loads(request), lifeline=connection.fileno())
     sys.stdout.flush()
     signal.signal(signal.SIGIO, signal.SIG_IGN)
     connection.sendall(bytes([status]))
@@ -120,16 +119,3 @@ def _collect_jobs(jobs: dict[int, socket.socket], options: int) -> None:
 def _same_user(connection: socket.socket) -> bool:
     peer = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, struct.calcsize("iII"))
     return struct.unpack("iII", peer)[1] == os.geteuid()
-
-
-def _end_with(connection: socket.socket) -> None:
-    """End this process when its client ends, since the client is what Snakemake stops.
-
-    The kernel does it, by SIGIO; a watching thread would wait for a long call into C to return.
-    """
-    import fcntl
-
-    fcntl.fcntl(connection, fcntl.F_SETOWN, os.getpid())
-    fcntl.fcntl(connection, fcntl.F_SETFL, os.O_ASYNC)
-    if select.select([connection], [], [], 0)[0]:
-        sys.exit(1)

@@ -9,7 +9,7 @@ import click
 import yaml
 
 from rbfgrow.cli.init import create_folder
-from rbfgrow.cli.running import run_study
+from rbfgrow.cli.launcher import run_study
 from rbfgrow.cli.summary import print_table
 from rbfgrow.errors import InputError
 from rbfgrow.files import SEAL, is_sealed, output_path

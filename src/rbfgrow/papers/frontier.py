@@ -5,10 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from rbfgrow.reporting.cells import Cell
 from rbfgrow.reporting.comparison import captions
 from rbfgrow.reporting.comparison.benchmark import Benchmark
-from rbfgrow.reporting.comparison.by_dataset import sizes_figure
-from rbfgrow.reporting.comparison.ranks import ranks_figure, ranks_in_words
+from rbfgrow.reporting.comparison.figures import (
+    ranks_figure,
+    ranks_in_words,
+    sizes_figure,
+    tradeoffs_figure,
+)
 from rbfgrow.reporting.comparison.tables import (
     against,
     chosen_table,
@@ -16,10 +21,9 @@ from rbfgrow.reporting.comparison.tables import (
     ratios_table,
     summary_table,
 )
-from rbfgrow.reporting.comparison.tradeoffs import tradeoffs_figure
 from rbfgrow.reporting.figure import Figure
 from rbfgrow.reporting.opening import Detail, Heading, Opening
-from rbfgrow.reporting.table import Cell, Table
+from rbfgrow.reporting.table import Table
 from rbfgrow.reporting.wording import sentences
 from rbfgrow.study.printed import Paper
 from rbfgrow.study.results import StudyResults

@@ -8,12 +8,14 @@ from rbfgrow.arrays import Array
 from rbfgrow.datasets.synthetic import parity
 from rbfgrow.reporting.cells import format_number
 from rbfgrow.reporting.ledger import quantities
-from rbfgrow.reporting.ledger.claims import Claim, PairedTest, compare
-from rbfgrow.reporting.ledger.findings import (
+from rbfgrow.reporting.ledger.claims import (
     TOO_FEW,
+    Claim,
     Finding,
+    PairedTest,
     Standing,
     closest,
+    compare,
     finding,
     standing_of,
 )
@@ -92,16 +94,16 @@ def size_at_equal_error(results: StudyResults, claim: Claim) -> Finding:
     assert curve is not None
     errors = curve.test_rmse.mean("seed", skipna=False)
     for case in claim.cases:
-        settings = []
+        variants = []
         for rival in case.rivals:
             if (trials := quantities.trials_of(results, rival)) is not None:
                 reached = errors.neurons[errors <= (1 + SLACK) * trials.test_rmse.mean()]
                 units = float(reached.min()) if reached.size else np.inf
                 ours, theirs = (replace(entry, quantity="n_units") for entry in (method, rival))
                 size = float(trials.n_units.mean())
-                settings.append(PairedTest(replace(ours, units=0), theirs, units, size, exact=True))
-        if settings:
-            tests.append(closest(settings))
+                variants.append(PairedTest(replace(ours, units=0), theirs, units, size, exact=True))
+        if variants:
+            tests.append(closest(variants))
     count = sum(claim.allows(test.ratio) for test in tests)
     complete = len(tests) == len(claim.cases) and curve.sizes["seed"] >= method.paper.trials
     if not complete:

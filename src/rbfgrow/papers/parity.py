@@ -8,7 +8,8 @@ import xarray as xr
 
 from rbfgrow.datasets.synthetic import parity
 from rbfgrow.networks.feedforward import FeedforwardNetwork
-from rbfgrow.reporting.table import Cell, Table
+from rbfgrow.reporting.cells import Cell
+from rbfgrow.reporting.table import Table
 from rbfgrow.study.results import StudyResults
 
 GAIN = 20.0  # tanh(GAIN / 2) is 1 to eight digits, so a neuron is a step between two whole sums

@@ -7,19 +7,17 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from rbfgrow.reporting.comparison.benchmark import Benchmark
-from rbfgrow.reporting.comparison.by_dataset import grid_figure
-from rbfgrow.reporting.comparison.results import DatasetResults
+from rbfgrow.reporting.cells import Cell, Text
+from rbfgrow.reporting.comparison.benchmark import Benchmark, DatasetResults
+from rbfgrow.reporting.comparison.figures import grid_figure
 from rbfgrow.reporting.comparison.tables import against, costs_table, ratios_table, summary_table
-from rbfgrow.reporting.figure import Figure
-from rbfgrow.reporting.measures import measure_named
+from rbfgrow.reporting.figure import Figure, spread
 from rbfgrow.reporting.opening import Detail, Heading, Opening
-from rbfgrow.reporting.plots import spread
 from rbfgrow.reporting.style import GREY
-from rbfgrow.reporting.table import Cell, Table, Text
+from rbfgrow.reporting.table import Table
 from rbfgrow.reporting.wording import sentences
 from rbfgrow.study.printed import Paper, Printed
-from rbfgrow.study.results import StudyResults
+from rbfgrow.study.results import StudyResults, measure_named
 
 BEST = "Lowest quoted"
 _NOT_UNTOUCHED = "CompactRBF's defaults were developed on later splits of these data sets."

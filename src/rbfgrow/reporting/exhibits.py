@@ -1,11 +1,25 @@
 """Running the maker of a group of tables, figures and files."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib import import_module
 from inspect import signature
 from pathlib import Path
 
+from rbfgrow.files import write_text
 from rbfgrow.study.results import StudyResults
+
+
+@dataclass(frozen=True)
+class TextFile:
+    """A file whose `name` is its path inside the study's folder."""
+
+    name: str
+    text: str
+
+    def write(self, folder: Path, title: str = "") -> None:
+        """Write the text as it is; a file has no title."""
+        write_text(folder / self.name, self.text)
 
 
 def make_exhibits(

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rbfgrow.reporting.cells import Estimate, Rows, Shown, anchor, is_number, shown
-from rbfgrow.reporting.latex_text import CHARACTER_MACRO, escape_latex
+from rbfgrow.reporting.escaping import CHARACTER_MACRO, escape_latex
 
 # Widths are in characters, of about half an em.
 PANEL_WIDTH = 130  # shrinks to about 8 points on A4 with margins of an inch
@@ -55,7 +55,9 @@ def table_floats(
                 rf"\par\smallskip{{\footnotesize\raggedright {escape_latex(note)}\par}}"
                 for note in notes
             ]
-        lines += [r"\end{table}", *[r"\clearpage"] * (number % FLOATS_IN_WAITING == 0)]
+        lines.append(r"\end{table}")
+        if number % FLOATS_IN_WAITING == 0:
+            lines.append(r"\clearpage")
     return _file(r"% Needs \usepackage{booktabs,adjustbox}", lines)
 
 
@@ -92,14 +94,15 @@ def document(title: str, sections: dict[str, list[str]]) -> str:
         rf"\begin{{center}}\Large {escape_latex(title)}\end{{center}}",
     ]
     for heading, files in sections.items():
-        lines += [rf"\section*{{{escape_latex(heading)}}}"] * (len(sections) > 1)
+        if len(sections) > 1:
+            lines.append(rf"\section*{{{escape_latex(heading)}}}")
         lines += [rf"\input{{{file}}}" for file in files]
     advice = "% Compile in this folder with pdflatex; for Cyrillic, with xelatex or lualatex."
     return _file(advice, [*lines, r"\end{document}"])
 
 
 def _file(comment: str, lines: list[str]) -> str:
-    macro = [CHARACTER_MACRO] * any(r"\rbfchar" in line for line in lines)
+    macro = [CHARACTER_MACRO] if any(r"\rbfchar" in line for line in lines) else []
     return "\n".join([comment, *macro, *lines]) + "\n"
 
 
@@ -136,7 +139,9 @@ def _tabulars(columns: Sequence[str], rows: Rows, footer: Rows, height: int) -> 
             if piece and used + line.lines > height:
                 yield _Box(_tabular(alignment, head.source, piece), used)
                 piece, used = [], head.lines + PANEL_RULES
-            piece += [*[r"\midrule"] * (number == len(rows) and bool(piece)), line.source]
+            if piece and number == len(rows):
+                piece.append(r"\midrule")
+            piece.append(line.source)
             used += line.lines
         yield _Box(_tabular(alignment, head.source, piece), used)
 

@@ -1,9 +1,11 @@
 """The published folder: writing it, drawing it again, and checking a run against it."""
 
+import csv
+import io
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, fields
 from pathlib import Path
 from typing import Any
@@ -14,10 +16,10 @@ from rbfgrow.reporting.exhibits import make_exhibits
 from rbfgrow.reporting.report import with_links, write_report
 from rbfgrow.reporting.table import Table
 from rbfgrow.study.cube import open_cube
-from rbfgrow.study.durations import DURATIONS_FILE, write_durations
 from rbfgrow.study.exhibit_plan import cube_files, published_name
 from rbfgrow.study.folder import PUBLISHED, workflow_file
-from rbfgrow.study.verification import Comparison, compare_cubes, same_platform
+from rbfgrow.study.plan import DURATIONS_FILE
+from rbfgrow.study.published import Comparison, compare_cubes, same_platform
 
 SIZE_LIMIT = 25_000_000  # bytes; the folder is tracked, and travels with every clone
 SHOWN_DIFFERENCES = 20
@@ -63,6 +65,22 @@ def publish(
         for folder in staged, old:
             shutil.rmtree(folder, ignore_errors=True)
     print(f"Published {len(files)} files to {target}, which now holds {size / 1e6:.1f} MB.")
+
+
+def write_durations(cubes: Iterable[Path], file: Path) -> None:
+    """List the seconds that each algorithm took to fit on each data set, over all its seeds."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["experiment", "dataset", "algorithm", "seconds"])
+    for path in sorted(cubes):
+        # A grower's sizes share one fit, and the points of a grid share one job.
+        seconds = open_cube(path).fit_seconds.max("neurons").sum("seed").to_series()
+        totals: dict[tuple[str, str], float] = {}
+        for (dataset, variant), value in seconds.items():
+            job = dataset, variant.partition("[")[0]
+            totals[job] = totals.get(job, 0) + value
+        writer.writerows([path.stem, *job, f"{sum_:.3g}"] for job, sum_ in totals.items() if sum_)
+    write_text(file, text.getvalue())
 
 
 def verify(cubes: list[str], published: str, listing: str) -> None:

@@ -15,28 +15,11 @@ from rbfgrow.reporting.cells import (
     Mark,
     Rows,
     Text,
-    anchor,
-    format_number,
     is_number,
     shown,
 )
 from rbfgrow.reporting.escaping import escape_csv, escape_html, escape_markdown
 from rbfgrow.reporting.latex import table_floats
-from rbfgrow.reporting.latex_text import escape_latex
-
-__all__ = [
-    "Cell",
-    "Estimate",
-    "Mark",
-    "Table",
-    "Text",
-    "anchor",
-    "escape_csv",
-    "escape_html",
-    "escape_latex",
-    "escape_markdown",
-    "format_number",
-]
 
 # On the page, text of up to SHORT characters stays on one line, and longer text gets a wide column.
 SHORT, LONG = 14, 45
@@ -110,7 +93,7 @@ class Table:
         numeric, n_keys = self._numeric(), self._n_keys()
         # A phone has room to pin one column. It shows the other keys there, in place of their own.
         kinds = [
-            ["number"] * is_numeric + (["key"] if 0 < index < n_keys else [])
+            (["number"] if is_numeric else []) + (["key"] if 0 < index < n_keys else [])
             for index, is_numeric in enumerate(numeric)
         ]
 
@@ -238,8 +221,8 @@ def _html_cell(cell: Cell, kinds: list[str], also: str = "") -> str:
         hint = html.escape(view.mark.name if view.mark else "details")
         text = f'<a href="#{html.escape(view.link)}" title="{hint}">{text}</a>'
     classes = kinds + ([view.mark.tone] if view.mark else [])
-    if not is_number(cell):
-        classes += ["whole"] * (len(view.text) <= SHORT) + ["long"] * (len(view.text) > LONG)
+    if not is_number(cell) and not SHORT < len(view.text) <= LONG:
+        classes.append("long" if len(view.text) > LONG else "whole")
     return f"<td{_classes(classes)}>{text}{also}</td>"
 
 

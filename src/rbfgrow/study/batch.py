@@ -4,7 +4,6 @@ import os
 import platform
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import asdict
 from functools import partial
 from importlib import metadata
 from pathlib import Path
@@ -16,11 +15,9 @@ from threadpoolctl import threadpool_info
 
 from rbfgrow.errors import InputError
 from rbfgrow.recipes.recipe import Recipe, estimator_paths
-from rbfgrow.study.fingerprint import planned_version
-from rbfgrow.study.job import Job
-from rbfgrow.study.job_code import job_fingerprint
+from rbfgrow.study.fingerprint import job_fingerprint, planned_version
+from rbfgrow.study.job import Failure, Job, TrialError
 from rbfgrow.study.job_file import SHAPE, writing_job_file
-from rbfgrow.study.status import Failure, TrialError
 from rbfgrow.study.supervision import supervised
 from rbfgrow.study.trial import Trial, load_data, run_trials, scaled_draw, thread_limit
 
@@ -97,8 +94,10 @@ def _keep(trial: Trial, record: dict[str, Any], write: Callable[..., None]) -> N
     place = [trial.algorithm, trial.neurons, trial.seed]
     write(f"predictions/{len(record['trials'])}", trial.predictions)
     write("/".join(map(str, ["stored", record["dataset"], *place])), trial.stored)
-    outcome = {"facts": trial.facts, "chosen": trial.chosen}
-    record["trials"].append([*place, asdict(trial.failure) if trial.failure else outcome])
+    outcome: dict[str, Any] = {"facts": trial.facts, "chosen": trial.chosen}
+    if trial.failure:
+        outcome = {"kind": trial.failure.kind.name, "message": trial.failure.message}
+    record["trials"].append([*place, outcome])
     record["fit_cpu_seconds"] += trial.fit_cpu_seconds
     note = f"{trial.algorithm} takes no weights, so it was fitted without them."
     if trial.ignored_weights and note not in record["notes"]:

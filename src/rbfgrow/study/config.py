@@ -1,8 +1,11 @@
 """Reading and checking the config, so that a mistake gives one message before anything runs."""
 
 import difflib
+import glob
 import json
+import os
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
@@ -13,14 +16,18 @@ from referencing import Registry, Resource
 
 from rbfgrow.errors import InputError
 from rbfgrow.files import workflow_root
+from rbfgrow.study.fingerprint import digest
 from rbfgrow.study.folder import require_runnable, workflow_file
-from rbfgrow.study.table_globs import expand_tables
 
 Config = dict[str, Any]
 
 RESERVED_STUDIES = ("quick", "paper", "frontier", "uncertainty", "published", "redrawn")
 _EXPONENT_FORM = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
 _HOLD_NUMBERS = {"params", "grid", "tune", "sweep"}
+
+_SUFFIXES = re.compile(r"(?i)(\.[a-z]\w*)?(\.gz|\.bz2|\.xz)?$")
+_NOT_IN_NAMES = re.compile(r"^[.-]|[^A-Za-z0-9_.-]+")
+_LONGEST_NAME = 60
 
 
 def read_config(root: Path, *folders: Path, overrides: Config | None = None) -> Config:
@@ -155,7 +162,7 @@ def _expand_globs(config: Config) -> None:
 
     def expand(holder: Config, key: str) -> None:
         if isinstance(named := holder.get(key), dict):
-            # A file's own settings override those of its `tables` entry.
+            # A file's own options override those of its `tables` entry.
             shared = {m: named[name] for name in named for m in members.get(name, [name])}
             holder[key] = {name: named.get(name, value) for name, value in shared.items()}
         elif named:
@@ -224,3 +231,43 @@ def _check_sweep(key: str, values: list[Any], algorithms: list[str], place: str)
     _require("key", [key], ["train", "noise", "<algorithm>.<parameter>"], place)
     if key == "train" and min(values) < 1 < max(values):
         raise _error(place, "give `train` as shares or as counts of rows, and not as both.")
+
+
+def expand_tables(entry: str, spec: dict[str, Any], taken: Collection[str]) -> dict[str, Any]:
+    """An entry for each file that matches, named after the file.
+
+    A name that is `taken` gets the entry's name in front. `{name}` in `test` becomes the file's
+    name without its suffixes, and the files that it yields are no data sets themselves.
+    """
+    if "table" in spec:
+        raise InputError(f"Config error in datasets.{entry}: keep one of `table` and `tables`.")
+    matches = glob.glob(spec["tables"], recursive=True)  # noqa: PTH207
+    files = [path for path in sorted(map(Path, matches)) if path.is_file()]
+    tests = {file: spec.get("test", "").replace("{name}", _stem(file.name)) for file in files}
+    held_out = {Path(test).absolute() for test in tests.values()}
+    files = [file for file in files if file.absolute() not in held_out]
+    if not files:
+        raise InputError(
+            f"Config error in datasets.{entry}.tables: no file matches {spec['tables']}. Give a "
+            "pattern such as data/*.csv, absolute or relative to the working directory."
+        )
+    top = os.path.commonpath([file.parent for file in files])
+    stems = Counter(_stem(file.name) for file in files)
+    labels = {
+        file: _stem(file.name) if stems[_stem(file.name)] == 1 else file.relative_to(top).as_posix()
+        for file in files
+    }
+    names = {file: _NOT_IN_NAMES.sub("_", labels[file])[:_LONGEST_NAME] or "_" for file in files}
+    uses = Counter(name.lower() for name in names.values())
+    shared = {key: value for key, value in spec.items() if key != "tables"}
+    members = {}
+    for file, name in names.items():
+        unique = name if uses[name.lower()] == 1 else f"{name}-{digest(labels[file])[:6]}"
+        label = f"{spec['label']}: {labels[file]}" if "label" in spec else labels[file]
+        own = {"table": str(file), "label": label} | ({"test": tests[file]} if tests[file] else {})
+        members[f"{entry}.{unique}" if unique in taken else unique] = shared | own
+    return members
+
+
+def _stem(name: str) -> str:
+    return _SUFFIXES.sub("", name, count=1)

@@ -10,12 +10,11 @@ import xarray as xr
 from rbfgrow import __version__
 from rbfgrow.errors import InputError
 from rbfgrow.files import atomic_path
-from rbfgrow.study.job_file import SHAPE, JobFile
-from rbfgrow.study.packing import CALIBRATION_LEVELS
-from rbfgrow.study.rivals import with_rivals
+from rbfgrow.study.folder import published_cube
+from rbfgrow.study.job import FAILED, Status, TrialError
+from rbfgrow.study.job_file import CALIBRATION_LEVELS, SHAPE, JobFile
+from rbfgrow.study.published import with_rivals
 from rbfgrow.study.scoring import require_some_scores, require_suitable_metrics, score_job
-from rbfgrow.study.sources import published_cube
-from rbfgrow.study.status import FAILED, Status, TrialError
 
 FORMAT_VERSION = 1
 DIMS = ("dataset", "algorithm", "neurons", "seed")

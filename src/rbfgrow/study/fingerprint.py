@@ -1,26 +1,111 @@
 """Fingerprints of code, which decide what a change makes stale. Nothing is imported to take one."""
 
+import ast
 import hashlib
 import json
 import os
+import re
 import sys
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Mapping
+from functools import cache, cached_property
 from importlib import metadata
-from importlib.util import find_spec
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
 
 from rbfgrow import _HOME_MODULES  # A bare `import rbfgrow` would count every module as used.
 from rbfgrow.errors import InputError
-from rbfgrow.study.syntax import SourceFile
+from rbfgrow.recipes.recipe import Recipe, estimator_paths
+
+_DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
+_OF_INTEREST = (ast.Import, ast.ImportFrom, ast.Call, ast.Constant)
+_OWN_NAME = re.compile(r"rbfgrow(\.\w+)+")
+_IMPORTERS = {"import_module", "resolve_name", "__import__"}
 
 NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn")
 # Holds a hash of the conda environment's definition, when the jobs run in one.
 CONDA_VARIABLE = "RBFGROW_CONDA_ENVIRONMENT"
 _KNOWN_PACKAGES = {"numpy", "scipy", "sklearn", *sys.stdlib_module_names}
 # These modules only format errors and write files, so they cannot change a result.
-_NO_NUMBERS = ("rbfgrow.errors", "rbfgrow.files", "rbfgrow.tabular.wording")
+_NO_RESULTS = ("rbfgrow.errors", "rbfgrow.files")
+
+_TRIAL = "rbfgrow.study.trial"
+_FOR_LABELS_ONLY = ("rbfgrow.learners.classifier",)
+
+
+class SourceFile:
+    """A parsed module, without its comments, docstrings and layout."""
+
+    def __init__(self, module: str, file: Path) -> None:
+        self.module, self.file = module, file
+        try:
+            self._tree = ast.parse(file.read_bytes(), file)
+        except SyntaxError as cause:
+            raise InputError(
+                f"{file}, line {cause.lineno}, is not valid Python: {cause.msg}"
+            ) from None
+        # Every job takes its fingerprint again, so the tree is walked only once.
+        self._nodes: list[Any] = []
+        pending: list[ast.AST] = [self._tree]
+        while pending:
+            node = pending.pop()
+            if isinstance(node, _OF_INTEREST):
+                self._nodes.append(node)
+            elif isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
+                del node.body[0]
+            elif isinstance(node, ast.If) and _last_name(node.test) == "TYPE_CHECKING":
+                node.body = []
+            if not isinstance(node, ast.Name | ast.Constant):
+                pending += ast.iter_child_nodes(node)
+
+    @cached_property
+    def imports(self) -> list[str]:
+        """The dotted names that it imports, by a statement or by a string."""
+        package = self.module
+        if self.file.name != "__init__.py":
+            package = package.rpartition(".")[0]
+        names = [text for text in self.strings if _OWN_NAME.fullmatch(text)]
+        for node in self._nodes:
+            match node:
+                case ast.Import():
+                    names += [alias.name for alias in node.names]
+                case ast.ImportFrom():
+                    origin = resolve_name("." * node.level + (node.module or ""), package)
+                    names += [f"{origin}.{alias.name}" for alias in node.names]
+                case ast.Call(args=[ast.Constant(str() as name), *_]):
+                    if _last_name(node.func) in _IMPORTERS and name.strip("."):
+                        names.append(resolve_name(name.replace(":", "."), package or self.module))
+        return names
+
+    @cached_property
+    def strings(self) -> list[str]:
+        """Its string constants."""
+        constants = (node.value for node in self._nodes if isinstance(node, ast.Constant))
+        return [value for value in constants if isinstance(value, str)]
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the tree. Every string counts, since only running it tells data from words."""
+        return digest(_outline(self._tree))
+
+
+def _last_name(node: ast.AST) -> str | None:
+    """`import_module`, also for `importlib.import_module`."""
+    return getattr(node, "attr", getattr(node, "id", None))
+
+
+def _outline(node: Any) -> Any:
+    """The tree without its empty fields, in which Python's versions differ."""
+    if isinstance(node, list):
+        return [_outline(item) for item in node]
+    if not isinstance(node, ast.AST):
+        return node
+    if isinstance(node, ast.Constant):
+        return [repr(node.value)]
+    if isinstance(node, ast.Name):
+        return node.id
+    fields = ((name, value) for name, value in ast.iter_fields(node) if value not in (None, []))
+    return [type(node).__name__, {name: _outline(value) for name, value in fields}]
 
 
 def digest(value: Any) -> str:
@@ -29,23 +114,15 @@ def digest(value: Any) -> str:
 
 
 @cache
-def code_fingerprint(import_paths: tuple[str, ...]) -> str:
+def code_fingerprint(import_paths: tuple[str, ...], unused: tuple[str, ...] = ()) -> str:
     """Hash the syntax trees of the named objects' modules, and of all that those import.
 
     Comments, docstrings and layout do not count. Imports are followed through rbfgrow and through
     the user's own modules; installed libraries count by `library_versions` instead.
-    """
-    return digest({name: _module_digest(name, messages=True) for name in _reach(import_paths)[0]})
-
-
-@cache
-def numbers_fingerprint(import_paths: tuple[str, ...], unused: tuple[str, ...] = ()) -> str:
-    """As `code_fingerprint`, for code whose only product is numbers: messages do not count.
-
     `unused` names modules that rbfgrow imports for other cases than this one.
     """
-    modules = _reach(import_paths, (*_NO_NUMBERS, *unused))[0]
-    return digest({name: _module_digest(name, messages=False) for name in modules})
+    modules = _reach(import_paths, (*_NO_RESULTS, *unused))[0]
+    return digest({name: _source(name).digest for name in modules})
 
 
 def users_modules(import_paths: tuple[str, ...]) -> list[SourceFile]:
@@ -144,6 +221,18 @@ def _source(module: str) -> SourceFile:
     return SourceFile(module, file)
 
 
-@cache
-def _module_digest(module: str, *, messages: bool) -> str:
-    return digest(_source(module).outline(messages=messages))
+def job_fingerprint(method: Recipe, source: Mapping[str, Any]) -> str:
+    """A hash of the code that decides the job's numbers."""
+    unused = _FOR_LABELS_ONLY if source.get("task") == "regression" else ()
+    return code_fingerprint(_entry_points(method, source), unused)
+
+
+def job_libraries(method: Recipe, source: Mapping[str, Any]) -> dict[str, str]:
+    """The versions of the libraries that decide the job's numbers."""
+    return library_versions(_entry_points(method, source))
+
+
+def _entry_points(method: Recipe, source: Mapping[str, Any]) -> tuple[str, ...]:
+    """The trial module, and the estimators, loader and generator that it imports by path."""
+    of_the_data = (source[key] for key in ("loader", "generator") if key in source)
+    return tuple(sorted({_TRIAL, *estimator_paths(method), *of_the_data}))

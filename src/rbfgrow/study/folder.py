@@ -38,6 +38,17 @@ def workflow_file(name: str | Path) -> Path:
     return next((path for path in places if path.exists()), Path(name))
 
 
+def published_cube(experiment: str) -> Path:
+    """The cube that `extends` reads: the running folder's, or else the package's."""
+    if (path := workflow_file(f"{PUBLISHED}/cubes/{experiment}.nc")).is_file():
+        return path
+    published = sorted(cube.stem for cube in workflow_root().glob(f"{PUBLISHED}/cubes/*.nc"))
+    raise InputError(
+        f"Config error in study.extends: {experiment} has no published cube. Choose from: "
+        f"{', '.join(published)}."
+    )
+
+
 def has_own_rules(folder: Path) -> bool:
     """Whether the folder holds a copy of the workflow, of any release."""
     files = "scripts/step.py", "rules/trials.smk"

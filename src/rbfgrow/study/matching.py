@@ -45,13 +45,13 @@ def claimed(paper: Paper, claim: Mapping[str, Any], algorithm: str) -> list[Prin
 def rivals_named(
     claim: Mapping[str, Any], method: Printed, name: str, sizes: Sizes
 ) -> list[Printed]:
-    """Every setting and size of one rival that a claim sets against these trials of its method."""
+    """Every variant and size of one rival that a claim sets against these trials of its method."""
     if "table" in claim:
         return [
-            setting
+            variant
             for entry in claimed(method.paper, claim, name)
             if (entry.dataset, entry.quantity) == (method.dataset, method.quantity)
-            for setting in entry.with_second_row()
+            for variant in entry.with_second_row()
         ]
     rival = replace(method, algorithm=name)
     found = []
@@ -61,8 +61,8 @@ def rivals_named(
                 run = [units for units in run if units > method.units]
             elif len(run) > 1:
                 run = [method.units]
-            setting = "" if variant == rival.run_as else variant
-            found += [replace(rival, units=units, variant=setting) for units in run]
+            other = "" if variant == rival.run_as else variant
+            found += [replace(rival, units=units, variant=other) for units in run]
     return found or [rival]
 
 

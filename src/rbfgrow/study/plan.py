@@ -1,18 +1,21 @@
 """From a checked config to the jobs and cubes of a study."""
 
+import csv
 import itertools
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from rbfgrow.errors import InputError
 from rbfgrow.recipes.recipe import estimator_paths, recipe_from_entry
 from rbfgrow.study.config import Config
-from rbfgrow.study.fingerprint import digest, require_importable
+from rbfgrow.study.fingerprint import digest, job_fingerprint, job_libraries, require_importable
 from rbfgrow.study.job import Job
-from rbfgrow.study.job_code import job_fingerprint, job_libraries
 from rbfgrow.study.matching import check_paper
 from rbfgrow.study.printed import Paper, paper_files, read_paper
 from rbfgrow.study.sources import describe_source
@@ -22,6 +25,8 @@ DEFAULT_REPEATS = 1
 DEFAULT_TRAIN = 0.75
 SHORTHAND_EXPERIMENT = "comparison"
 _LISTS = ("datasets", "algorithms")
+
+DURATIONS_FILE = "durations.csv"
 
 
 def job_fields(job: Job) -> dict[str, Any]:
@@ -166,7 +171,7 @@ class StudyPlan:
         """By data set and algorithm, the sizes of an experiment that only `lists` narrow."""
         sizes: dict[str, dict[str, list[int]]] = {}
         for dataset, algorithm in replace(self, study=lists)._pairs(experiment):
-            recipe = recipe_from_entry(algorithm, self._settings(experiment, dataset, algorithm))
+            recipe = recipe_from_entry(algorithm, self._entry(experiment, dataset, algorithm))
             sizes.setdefault(dataset, {}).update(dict.fromkeys(recipe.variants, recipe.neurons))
         return sizes
 
@@ -177,11 +182,11 @@ class StudyPlan:
         parameters: dict[str, dict[str, Any]] = {}
         splits: dict[str, dict[str, Any]] = {}
         for dataset, algorithm in self._pairs(experiment):
-            settings = self._settings(experiment, dataset, algorithm)
-            job = self._whole_job(experiment, dataset, algorithm, settings)
+            entry = self._entry(experiment, dataset, algorithm)
+            job = self._whole_job(experiment, dataset, algorithm, entry)
             folder = f"results/{self.name}/trials/{name}/{dataset}/{algorithm}"
             plan.jobs |= self._batches(job, folder)
-            label = settings.get("label", algorithm)
+            label = entry.get("label", algorithm)
             variants = job.method.variants
             labels[algorithm] |= {key: label + key.removeprefix(algorithm) for key in variants}
             parameters.setdefault(dataset, {}).update(variants)
@@ -234,29 +239,29 @@ class StudyPlan:
         )
         return list(dict.fromkeys(files))
 
-    def _settings(self, experiment: Config, dataset: str, algorithm: str) -> Config:
+    def _entry(self, experiment: Config, dataset: str, algorithm: str) -> Config:
         """The catalogue's entry, overridden by the experiment's, and that by the data set's."""
-        entry = experiment["algorithms"][algorithm]
-        declared = dict(self.config["algorithms"][entry.get("like", algorithm)])
-        if "like" in entry:
+        own = experiment["algorithms"][algorithm]
+        declared = dict(self.config["algorithms"][own.get("like", algorithm)])
+        if "like" in own:
             declared.pop("label", None)
-        settings: Config = {"params": {}}
-        for layer in declared, entry, entry.get("per_dataset", {}).get(dataset, {}):
+        entry: Config = {"params": {}}
+        for layer in declared, own, own.get("per_dataset", {}).get(dataset, {}):
             for key, other in itertools.permutations(("neurons", "choose_size")):
                 if key in layer:
-                    settings.pop(other, None)
-            settings |= layer | {"params": settings["params"] | layer.get("params", {})}
+                    entry.pop(other, None)
+            entry |= layer | {"params": entry["params"] | layer.get("params", {})}
         if parameter := _swept_parameter(experiment)[1]:
-            return _with_parameter(settings, parameter, experiment["sweep"]["value"])
-        return settings
+            return _with_parameter(entry, parameter, experiment["sweep"]["value"])
+        return entry
 
-    def _whole_job(self, experiment: Config, dataset: str, algorithm: str, settings: Config) -> Job:
+    def _whole_job(self, experiment: Config, dataset: str, algorithm: str, entry: Config) -> Job:
         """One job over all the seeds."""
         protocol = self._protocol(experiment)
-        method = recipe_from_entry(algorithm, settings)
+        method = recipe_from_entry(algorithm, entry)
         for path in estimator_paths(method):
             require_importable(path, f"Algorithm {algorithm}")
-        source, seeds = self.sources[dataset], self._seeds(experiment, dataset, settings)
+        source, seeds = self.sources[dataset], self._seeds(experiment, dataset, entry)
         return Job(
             dataset=dataset,
             source=source,
@@ -264,22 +269,22 @@ class StudyPlan:
             scale=dict(sorted(experiment.get("scale", {}).items())),
             method=method,
             seeds=seeds,
-            store=settings.get("store", []),
-            store_seeds=seeds[: settings.get("store_seeds", 1)] if "store" in settings else [],
+            store=entry.get("store", []),
+            store_seeds=seeds[: entry.get("store_seeds", 1)] if "store" in entry else [],
             timeout=protocol.get("timeout"),
             code=job_fingerprint(method, source),
             libraries=job_libraries(method, source),
             on_error=protocol["on_error"],
         )
 
-    def _seeds(self, experiment: Config, dataset: str, settings: Config) -> list[int]:
+    def _seeds(self, experiment: Config, dataset: str, entry: Config) -> list[int]:
         """With K folds, each repeat takes K places on the seed axis; a test file fills one."""
         study, folds = self.study, self._protocol(experiment).get("folds", 1)
         count = (experiment | study).get("seeds", DEFAULT_SEEDS if folds == 1 else DEFAULT_REPEATS)
         caps: tuple[Any, ...] = (
             study.get("max_seeds", count),
             experiment["datasets"][dataset].get("seeds", count),
-            settings.get("seeds", count),
+            entry.get("seeds", count),
         )
         first = study.get("first_seed", 0)
         step = folds if "test" in self.config["datasets"][dataset] else 1
@@ -334,17 +339,17 @@ def _swept_parameter(experiment: Config) -> tuple[str, str]:
     return algorithm, parameter if algorithm else ""
 
 
-def _with_parameter(settings: Config, parameter: str, value: Any) -> Config:
+def _with_parameter(entry: Config, parameter: str, value: Any) -> Config:
     """An algorithm's entry with one parameter fixed, which no search or grid then varies."""
-    if parameter == settings.get("size"):
+    if parameter == entry.get("size"):
         if type(value) is not int or value < 1:
             raise InputError(f"Config error in study.sweep: {value!r} is no size. Count from 1.")
-        return settings | {"neurons": [value], "choose_size": None}
+        return entry | {"neurons": [value], "choose_size": None}
     searches = {
-        key: {name: values for name, values in settings.get(key, {}).items() if name != parameter}
+        key: {name: values for name, values in entry.get(key, {}).items() if name != parameter}
         for key in ("tune", "grid")
     }
-    return settings | searches | {"params": settings["params"] | {parameter: value}}
+    return entry | searches | {"params": entry["params"] | {parameter: value}}
 
 
 def plan_studies(config: Config) -> dict[str, StudyPlan]:
@@ -353,3 +358,20 @@ def plan_studies(config: Config) -> dict[str, StudyPlan]:
     if "study" in config:
         studies[config["study"]["name"]] = config["study"]
     return {name: StudyPlan(name, study, config) for name, study in studies.items()}
+
+
+class Durations:
+    """Each job's seconds in the published run. They decide only the order of the jobs."""
+
+    def __init__(self, file: Path) -> None:
+        lines = file.read_text(encoding="utf-8").splitlines()[1:] if file.is_file() else []
+        self._of_job = {tuple(job): float(seconds) for *job, seconds in csv.reader(lines)}
+        by_algorithm: dict[str, list[float]] = {}
+        for (*_, algorithm), seconds in self._of_job.items():
+            by_algorithm.setdefault(algorithm, []).append(seconds)
+        self._of_algorithm = {name: fmean(times) for name, times in by_algorithm.items()}
+
+    def seconds(self, experiment: str, dataset: str, algorithm: str) -> float:
+        """The job's own time, or else its algorithm's mean. One never timed may be the longest."""
+        usual = self._of_algorithm.get(algorithm, math.inf)
+        return self._of_job.get((experiment, dataset, algorithm), usual)

@@ -7,8 +7,8 @@ from rbfgrow.errors import InputError
 from rbfgrow.recipes.estimators import build_estimator
 from rbfgrow.recipes.recipe import Recipe
 from rbfgrow.study.config import unknown
+from rbfgrow.study.folder import published_cube
 from rbfgrow.study.plan import ExperimentPlan, StudyPlan
-from rbfgrow.study.sources import published_cube
 
 
 def check_estimators(plan: StudyPlan) -> None:
@@ -38,7 +38,7 @@ def _check_extends(experiment: ExperimentPlan) -> None:
     provenance = experiment.layout["provenance"]
     if "extends" in provenance:
         from rbfgrow.study.cube import open_cube
-        from rbfgrow.study.rivals import require_same_protocol
+        from rbfgrow.study.published import require_same_protocol
 
         require_same_protocol(provenance, open_cube(published_cube(provenance["extends"])))
 

@@ -132,7 +132,7 @@ class Printed:
     """One printed number, and the trials that it is to be compared with.
 
     `algorithm` is the paper's name for it. A `variant` sets other trials beside the same number.
-    Only the paper's own setting is `judged`. `row` is the number's row in its file.
+    Only the paper's own variant is `judged`. `row` is the number's row in its file.
     """
 
     paper: Paper
@@ -195,7 +195,7 @@ class Printed:
         return next((item["text"] for item in items if self.matches(item)), "")
 
     def with_second_row(self) -> list["Printed"]:
-        """Itself and, if the notes name another setting for it, the same number beside that."""
+        """Itself and, if the notes name another variant for it, the same number beside that."""
         if variant := self.note("second_rows"):
             return [self, replace(self, variant=variant, judged=False)]
         return [self]

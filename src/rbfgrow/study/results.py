@@ -1,21 +1,25 @@
-"""Reading what a study stored."""
+"""Reading what a study stored, and the scores by which its methods are compared."""
 
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
 
+from rbfgrow.recipes.predictions import INTERVAL_LEVEL
 from rbfgrow.study.cube import open_cube
+from rbfgrow.study.job import Status
 from rbfgrow.study.matching import Sizes, placed
 from rbfgrow.study.printed import Paper, read_paper
-from rbfgrow.study.status import Status
 
 _parsed = lru_cache(json.loads)
+
+# Stands for a data set's main score: RMSE, or accuracy for labels.
+MAIN = "main"
 
 
 @dataclass
@@ -94,3 +98,40 @@ class StudyResults:
         prefix = f"{dataset}/{algorithm}/{neurons}/{seed}/"
         with np.load(self.folder / "cubes" / f"{experiment}.stored.npz") as archive:
             return {key[len(prefix) :]: archive[key] for key in archive if key.startswith(prefix)}
+
+
+class Measure(NamedTuple):
+    """A score on the test rows. `sign` turns it into a loss; with 0, no direction is better."""
+
+    name: str
+    heading: str
+    sign: int
+
+    @property
+    def variable(self) -> str:
+        """Its name in a cube."""
+        return f"test_{self.name}"
+
+
+# A narrow interval is better only at equal coverage, and coverage is best at its nominal level.
+_KNOWN = {
+    measure.name: measure
+    for measure in (
+        Measure("rmse", "RMSE", 1),
+        Measure("accuracy", "Accuracy", -1),
+        Measure("mae", "MAE", 1),
+        Measure("r2", "R²", -1),
+        Measure("nll", "NLL", 1),
+        Measure("coverage", f"Coverage of {INTERVAL_LEVEL:.0%}", 0),
+        Measure("width", f"Width of {INTERVAL_LEVEL:.0%}", 0),
+    )
+}
+
+
+def measure_named(name: str) -> Measure:
+    """The measure for a name in `metrics`."""
+    if name in _KNOWN:
+        return _KNOWN[name]
+    from rbfgrow.recipes.scores import larger_is_better  # slow to import
+
+    return Measure(name, name, -1 if larger_is_better(name) else 1)

@@ -10,9 +10,8 @@ import numpy as np
 
 from rbfgrow.errors import InputError
 from rbfgrow.recipes.predictions import Predictions, prediction_error
-from rbfgrow.study.job_file import JobFile
-from rbfgrow.study.packing import CALIBRATION_LEVELS, unpack
-from rbfgrow.study.status import Status
+from rbfgrow.study.job import Status
+from rbfgrow.study.job_file import CALIBRATION_LEVELS, JobFile, unpack
 
 # An error this many times the targets' range is a blow-up, not a poor fit.
 DIVERGENCE = 1e6

@@ -1,4 +1,4 @@
-"""Where a data set's rows come from, and what identifies them."""
+"""Where a data set's rows come from, what identifies them, and the steps that prepare them."""
 
 import hashlib
 import os
@@ -7,15 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from rbfgrow.errors import InputError
-from rbfgrow.files import workflow_root
 from rbfgrow.study.fingerprint import (
+    code_fingerprint,
     digest,
-    numbers_fingerprint,
     planned_version,
     require_importable,
     users_modules,
 )
-from rbfgrow.study.folder import PUBLISHED, workflow_file
 
 _LABEL_KEYS = ("label", "credit")
 _TABLE_FILES = ("table", "test")
@@ -41,20 +39,9 @@ def describe_source(name: str, spec: dict[str, Any]) -> dict[str, Any]:
     if "generator" in spec:
         return {"loader": "rbfgrow.study.draws.Generated", "contents": contents, **options}
     versions = [planned_version(library) for library in _TABLE_LIBRARIES]
-    identity = digest([contents, options, numbers_fingerprint(_TABLE_READER), versions])
+    identity = digest([contents, options, code_fingerprint(_TABLE_READER), versions])
     loader = "rbfgrow.study.table_draws.OwnTable"
     return {"loader": loader, "path": f"data/tables/{name}.{identity}.npz"}
-
-
-def published_cube(experiment: str) -> Path:
-    """The cube that `extends` reads: the running workflow's, or else the package's."""
-    if (path := workflow_file(f"{PUBLISHED}/cubes/{experiment}.nc")).is_file():
-        return path
-    published = sorted(cube.stem for cube in workflow_root().glob(f"{PUBLISHED}/cubes/*.nc"))
-    raise InputError(
-        f"Config error in study.extends: {experiment} has no published cube. Choose from: "
-        f"{', '.join(published)}."
-    )
 
 
 def users_files(spec: dict[str, Any]) -> list[str]:
@@ -95,3 +82,26 @@ def _content(name: str, file: str) -> str:
             f"Data set {name}: cannot read {file} ({cause.strerror}). Give an absolute path, or "
             "one relative to the working directory."
         ) from None
+
+
+def fetch_benchmark(name: str, spec: dict[str, Any], output: str) -> None:
+    """Fetch a benchmark's raw files into the folder of `output`, which marks them complete."""
+    from rbfgrow.datasets.fetch import fetch
+
+    fetch(name, spec, Path(output).parent)
+
+
+def normalise_benchmark(name: str, spec: dict[str, Any], fetched: str, output: str) -> None:
+    """Turn a benchmark's raw files into checked rows."""
+    from rbfgrow.datasets.normalise import normalise
+
+    normalise(name, spec, Path(fetched).parent).save(output)
+
+
+def read_user_table(name: str, spec: dict[str, Any], output: str) -> None:
+    """Read a user's table into `output`, whose name is a hash of the table."""
+    from rbfgrow.tabular.reading import prepare_table
+
+    if Path(describe_source(name, spec)["path"]) != Path(output):
+        raise InputError(f"{spec['table']} was edited after this run began. Start the run again.")
+    print(*prepare_table(spec, Path(output)), sep="\n")

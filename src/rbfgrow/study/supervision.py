@@ -1,6 +1,7 @@
 """Running trials in a forked process, so that a crash or a hang loses only those trials."""
 
 import os
+import select
 import signal
 import sys
 import time
@@ -10,7 +11,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, NoReturn, TypeVar
 
-from rbfgrow.study.status import CRASHED, TIMED_OUT, Failure
+from rbfgrow.study.job import Failure, Status
 
 Item = TypeVar("Item")
 
@@ -51,6 +52,22 @@ def supervised(
         os.close(held)
 
 
+def end_with_parent(lifeline: int, *, whole_group: bool = False, handler: Any = None) -> None:
+    """End this process, or the group that it leads, when the far end of a pipe or socket closes.
+
+    That happens however the parent ends. The kernel then sends SIGIO, which on Linux is fatal
+    unless a `handler` takes it; a watching thread would wait for a long call into C to return.
+    """
+    import fcntl
+
+    owner = -os.getpid() if whole_group else os.getpid()
+    signal.signal(signal.SIGIO, handler or signal.SIG_DFL)
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, owner)
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    if select.select([lifeline], [], [], 0)[0]:  # it has closed already
+        os.kill(owner, signal.SIGIO)
+
+
 def _receive(receiver: Connection, worker: int, timeout: float | None) -> Any:
     """The worker's next item, None at the end, or a `Failure`."""
     start = time.monotonic()
@@ -65,21 +82,22 @@ def _receive(receiver: Connection, worker: int, timeout: float | None) -> Any:
         if ended:
             return _crash(status)
         if timeout and time.monotonic() - start > timeout:
-            return Failure(TIMED_OUT, f"still running after {timeout:g} s")
+            return Failure(Status.TIMED_OUT, f"still running after {timeout:g} s")
 
 
 def _crash(status: int) -> Failure:
     code = os.waitstatus_to_exitcode(status)
     if code >= 0:
-        return Failure(CRASHED, f"the process exited with status {code}")
+        return Failure(Status.CRASHED, f"the process exited with status {code}")
     names = {int(member): member.name for member in signal.Signals}
     name = names.get(-code, f"signal {-code}")
-    return Failure(CRASHED, f"killed by {name} ({signal.strsignal(-code)})")
+    return Failure(Status.CRASHED, f"killed by {name} ({signal.strsignal(-code)})")
 
 
 def _work(items: Iterator[Any], sender: Connection, lifeline: int) -> NoReturn:
     try:
-        _end_with_parent(lifeline)
+        os.setpgid(0, 0)
+        end_with_parent(lifeline, whole_group=True)
         last = None
         try:
             for item in items:
@@ -92,16 +110,6 @@ def _work(items: Iterator[Any], sender: Connection, lifeline: int) -> NoReturn:
         os.read(lifeline, 1)  # until the parent ends this process, so that an exit means a crash
     finally:
         os._exit(1)
-
-
-def _end_with_parent(lifeline: int) -> None:
-    """Lead a process group, which Linux ends by SIGIO if the parent's end of the pipe closes."""
-    import fcntl
-
-    os.setpgid(0, 0)
-    signal.signal(signal.SIGIO, signal.SIG_DFL)
-    fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
-    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 
 def _flush() -> None:

@@ -6,11 +6,14 @@ from matplotlib.figure import Figure as Canvas
 from support.made_up_benchmark import made_up_benchmark
 
 from rbfgrow.reporting.comparison import user_study
-from rbfgrow.reporting.comparison.by_dataset import curves_figure, errors_figure
-from rbfgrow.reporting.comparison.ranks import ranks_figure
+from rbfgrow.reporting.comparison.figures import (
+    curves_figure,
+    errors_figure,
+    ranks_figure,
+    tradeoffs_figure,
+)
 from rbfgrow.reporting.comparison.recommendation import recommend
 from rbfgrow.reporting.comparison.tables import costs_table, summary_table
-from rbfgrow.reporting.comparison.tradeoffs import tradeoffs_figure
 
 BENCHMARKS = {
     "all failed": {name: {"A": [None, None], "B": [np.nan, None]} for name in "ab"},

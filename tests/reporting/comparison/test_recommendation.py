@@ -5,8 +5,7 @@ import pytest
 from support.made_up_benchmark import made_up_benchmark
 
 from rbfgrow.reporting.comparison import user_study
-from rbfgrow.reporting.comparison.fit_command import fit_command
-from rbfgrow.reporting.comparison.recommendation import recommend
+from rbfgrow.reporting.comparison.recommendation import fit_command, recommend
 
 NOISE = np.random.default_rng(1000).normal(0, 0.02, size=(3, 10))
 SIZES = {"Big": 900, "Small": 9}

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 from support.made_up_benchmark import made_up_benchmark
 
-from rbfgrow.reporting.comparison.ranks import alike, ranks_in_words
+from rbfgrow.reporting.comparison.figures import alike, ranks_in_words
 from rbfgrow.reporting.comparison.tables import against, ratios_table, summary_table
 
 NOISE = np.random.default_rng(1000).normal(0, 0.02, size=(9, 10))

@@ -8,12 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 
 from rbfgrow.datasets.synthetic import peaks_function
-from rbfgrow.papers.figures.surfaces import HEIGHT_COLORS, mark_centers, on_grid, relief, square
+from rbfgrow.papers.figures.plots import HEIGHT_COLORS, mark_centers, on_grid, relief, square
 from rbfgrow.papers.figures.trials import LISTED_ERRCOR, DatasetTrials, spread_note
-from rbfgrow.reporting.figure import Canvas, Figure
-from rbfgrow.reporting.plots import TARGET, Style, legend_below, panels, spread
+from rbfgrow.reporting.cells import format_number
+from rbfgrow.reporting.figure import TARGET, Canvas, Figure, Style, legend_below, panels, spread
 from rbfgrow.reporting.style import INK, family_of
-from rbfgrow.reporting.table import format_number
 from rbfgrow.reporting.wording import counted
 from rbfgrow.study.results import StudyResults
 
@@ -31,7 +30,7 @@ def make(results: StudyResults) -> Iterator[Figure]:
     clean = DatasetTrials(results, "peaks", "peaks")
     starts = DatasetTrials(results, "iso_starts", "peaks")
     elms = [clean.variants(family) for family in INCREMENTAL_ELMS]
-    settings = [name for row in zip(*elms, strict=False) for name in row]
+    variants = [name for row in zip(*elms, strict=False) for name in row]
 
     yield Figure("reiner_fig_3.3-1", partial(_target, noisy))
     yield Figure("reiner_fig_3.3-2", partial(_noisy_errors, noisy), height=3.1)
@@ -39,8 +38,8 @@ def make(results: StudyResults) -> Iterator[Figure]:
     yield Figure("reiner_fig_4.3-3", partial(_target, clean))
     yield Figure("reiner_fig_4.3-4", partial(_errcor, clean), height=2.9)
     yield Figure("reiner_fig_4.3-5", partial(_against_elm, clean), height=5.2)
-    rows = len(settings) // 3
-    yield Figure("reiner_fig_4.3-6", partial(_elms, clean, settings), height=0.5 + 2.5 * rows)
+    rows = len(variants) // 3
+    yield Figure("reiner_fig_4.3-6", partial(_elms, clean, variants), height=0.5 + 2.5 * rows)
     yield Figure("reiner_fig_4.3-7", partial(_svr, clean), height=3.4)
 
 

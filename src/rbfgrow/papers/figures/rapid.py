@@ -6,11 +6,14 @@ from functools import partial
 import numpy as np
 
 from rbfgrow.datasets.synthetic import rapid_function
-from rbfgrow.papers.figures import all_learners
+from rbfgrow.papers.figures.plots import (
+    ALL_LEARNERS_CAPTION,
+    ALL_LEARNERS_HEIGHT,
+    draw_all_learners,
+)
 from rbfgrow.papers.figures.trials import LISTED_ERRCOR, DatasetTrials, outputs, spread_note
-from rbfgrow.reporting.figure import Canvas, Figure
-from rbfgrow.reporting.plots import TARGET, legend_below, panels
-from rbfgrow.reporting.table import format_number
+from rbfgrow.reporting.cells import format_number
+from rbfgrow.reporting.figure import TARGET, Canvas, Figure, legend_below, panels
 from rbfgrow.study.results import StudyResults
 
 SIZES = (10, 20)
@@ -21,7 +24,7 @@ def make(results: StudyResults) -> Iterator[Figure]:
     """Figures 4.3-1 and 4.3-2."""
     rapid = DatasetTrials(results, "rapid", "rapid")
     yield Figure("reiner_fig_4.3-1", partial(_fits, rapid), height=3.7)
-    yield Figure("reiner_fig_4.3-2", partial(_errors, rapid), height=all_learners.HEIGHT)
+    yield Figure("reiner_fig_4.3-2", partial(_errors, rapid), height=ALL_LEARNERS_HEIGHT)
 
 
 def _fits(rapid: DatasetTrials, canvas: Canvas) -> str:
@@ -51,9 +54,9 @@ def _fits(rapid: DatasetTrials, canvas: Canvas) -> str:
 
 def _errors(rapid: DatasetTrials, canvas: Canvas) -> str:
     shown = [name for name in rapid.algorithms if name != UNRESTARTED]
-    all_learners.draw_all_learners(canvas, rapid, shown)
+    draw_all_learners(canvas, rapid, shown)
     summaries = _over_all_trials(rapid, rapid.variants("ErrCor"))
-    return f"{all_learners.LAYOUT} {spread_note([rapid])} {summaries}"
+    return f"{ALL_LEARNERS_CAPTION} {spread_note([rapid])} {summaries}"
 
 
 def _over_all_trials(rapid: DatasetTrials, algorithms: list[str]) -> str:

@@ -6,12 +6,15 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from rbfgrow.papers.figures import all_learners
+from rbfgrow.papers.figures.plots import (
+    ALL_LEARNERS_CAPTION,
+    ALL_LEARNERS_HEIGHT,
+    draw_all_learners,
+)
 from rbfgrow.papers.figures.trials import LISTED_ERRCOR, DatasetTrials, spread_note
-from rbfgrow.reporting.figure import Canvas, Figure
-from rbfgrow.reporting.plots import legend_below, panels
+from rbfgrow.reporting.cells import format_number
+from rbfgrow.reporting.figure import Canvas, Figure, legend_below, panels
 from rbfgrow.reporting.style import DASHES, GREY
-from rbfgrow.reporting.table import format_number
 from rbfgrow.reporting.wording import counted, scaling_leak
 from rbfgrow.study.results import StudyResults
 
@@ -31,7 +34,7 @@ def make(results: StudyResults) -> Iterator[Figure]:
             yield Figure(name, partial(_placeholder, skipped[dataset]), height=1)
         else:
             data = DatasetTrials(results, EXPERIMENT, dataset)
-            yield Figure(name, partial(_all_algorithms, data), height=all_learners.HEIGHT)
+            yield Figure(name, partial(_all_algorithms, data), height=ALL_LEARNERS_HEIGHT)
 
 
 def _placeholder(label: str, canvas: Canvas) -> str:
@@ -112,12 +115,12 @@ def _spaced(positions: np.ndarray, gap: float) -> np.ndarray:
 
 
 def _all_algorithms(data: DatasetTrials, canvas: Canvas) -> str:
-    all_learners.draw_all_learners(canvas, data, data.algorithms)
+    draw_all_learners(canvas, data, data.algorithms)
     errors = data.cube.test_rmse.mean("seed")
     errcor = errors.sel(algorithm=LISTED_ERRCOR)
     rivals = errors.drop_sel(algorithm=data.variants("ErrCor")).min("neurons")
     return (
-        f"{all_learners.LAYOUT} {spread_note([data], 'random splits')} {SCALING} "
+        f"{ALL_LEARNERS_CAPTION} {spread_note([data], 'random splits')} {SCALING} "
         f"{_leak(data.results)} As listed, ErrCor has its lowest test RMSE, "
         f"{format_number(float(errcor.min()))}, with {counted(int(errcor.idxmin()), 'unit')}. The "
         f"lowest of its rivals is {format_number(float(rivals.min()))}, by "

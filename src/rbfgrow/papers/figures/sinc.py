@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from rbfgrow.papers.figures.trials import DatasetTrials, spread_note
-from rbfgrow.reporting.figure import Canvas, Figure
-from rbfgrow.reporting.plots import legend_below, panels, spread
-from rbfgrow.reporting.table import format_number
+from rbfgrow.reporting.cells import format_number
+from rbfgrow.reporting.figure import Canvas, Figure, legend_below, panels, spread
 from rbfgrow.reporting.wording import in_words
 from rbfgrow.study.results import StudyResults
 

@@ -8,10 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from rbfgrow.papers.figures.trials import LISTED_ERRCOR, DatasetTrials, outputs
-from rbfgrow.reporting.figure import Canvas, Figure
-from rbfgrow.reporting.plots import (
+from rbfgrow.reporting.figure import (
     CENTERS,
     TARGET,
+    Canvas,
+    Figure,
     Style,
     legend_below,
     panels,

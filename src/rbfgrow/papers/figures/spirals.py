@@ -7,13 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from rbfgrow.networks.rbf import RBFNetwork
-from rbfgrow.papers.figures.all_learners import separate_markers
-from rbfgrow.papers.figures.surfaces import mark_centers, on_grid, square
+from rbfgrow.papers.figures.plots import mark_centers, on_grid, separate_markers, square
 from rbfgrow.papers.figures.trials import AXIS_LABELS, LISTED_ERRCOR, DatasetTrials, outputs
-from rbfgrow.reporting.figure import Canvas, Figure
-from rbfgrow.reporting.plots import Style, legend_below, panels
+from rbfgrow.reporting.cells import format_number
+from rbfgrow.reporting.figure import Canvas, Figure, Style, legend_below, panels
 from rbfgrow.reporting.style import BLUE, GREY, INK, ORANGE
-from rbfgrow.reporting.table import format_number
 from rbfgrow.reporting.wording import counted
 from rbfgrow.study.results import StudyResults
 

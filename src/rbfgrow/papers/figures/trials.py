@@ -13,12 +13,12 @@ from rbfgrow.datasets.samples import Samples
 from rbfgrow.datasets.splits import draw_generated
 from rbfgrow.errors import InputError
 from rbfgrow.networks.rbf import RBFNetwork
-from rbfgrow.reporting.plots import mark_printed, spread
+from rbfgrow.reporting.cells import format_number
+from rbfgrow.reporting.figure import mark_printed, spread
 from rbfgrow.reporting.style import LOOKS, Look, family_of, looks
-from rbfgrow.reporting.table import format_number
+from rbfgrow.study.job import Status
 from rbfgrow.study.printed import Printed
 from rbfgrow.study.results import StudyResults
-from rbfgrow.study.status import Status
 
 LISTED_ERRCOR = "ErrCor-listed"
 AXIS_LABELS = {"train_rmse": "Training RMSE", "test_rmse": "Test RMSE"}
@@ -46,7 +46,7 @@ class DatasetTrials:
         return self.cube.algorithm.values[ran.values].tolist()
 
     def variants(self, family: str) -> list[str]:
-        """An algorithm and its other settings, named as in SVR-width or SVR[C=4]."""
+        """An algorithm and its variants, named as in SVR-width or SVR[C=4]."""
         return [name for name in self.algorithms if family_of(name) == family]
 
     def label(self, algorithm: str) -> str:
@@ -58,7 +58,7 @@ class DatasetTrials:
         if algorithm in ERRCOR_LOOKS:
             return ERRCOR_LOOKS[algorithm]
         look = looks(self.cube.algorithm.values.tolist())[algorithm]
-        # The dashes tell a second setting apart; another marker could pass for a rival's.
+        # The dashes tell a variant apart; another marker could pass for a rival's.
         return look._replace(marker=LOOKS.get(family_of(algorithm), look).marker)
 
     def curve(self, algorithm: str) -> xr.Dataset:
@@ -143,11 +143,11 @@ class DatasetTrials:
 
     def describe_svr(self, algorithm: str, measure: str) -> str:
         """A caption's sentence on the first trial of an SVR."""
-        settings = ", ".join(
+        parameters = ", ".join(
             f"{key} = {value:.3g}" for key, value in self.parameters(algorithm).items()
         )
         return (
-            f"With libsvm's {settings}. Support vectors: {self.quote(algorithm, 0, 'n_units')}. "
+            f"With libsvm's {parameters}. Support vectors: {self.quote(algorithm, 0, 'n_units')}. "
             f"{AXIS_LABELS[measure]}: {self.quote(algorithm, 0, measure)}."
         )
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from rbfgrow.reporting.cells import Mark
 from rbfgrow.reporting.comparison.benchmark import Benchmark
-from rbfgrow.reporting.wording import in_words, scaling_leak, sentences
+from rbfgrow.reporting.wording import counted, in_words, scaling_leak, sentences
+from rbfgrow.study.job import Status
 from rbfgrow.study.statistics import SIGNIFICANCE
-from rbfgrow.study.status import Status
 
 OTHER_MACHINE = Mark(
     "†", "not comparable", "timed on the machine that made the published cube", "caution", "time"
@@ -50,8 +50,8 @@ def t_test(benchmark: Benchmark, against: str) -> str:
     repeated = any(d.split.get("distinct_test_sets", np.inf) < d.n_splits for d in tables)
     return sentences(
         f"Tests are two-sided paired t-tests against {against} at {SIGNIFICANCE:.0%}, corrected"
-        f"{overlap * bool(tables)} for the number of comparisons on a data set (Holm).",
-        "Trials with the same test rows are averaged, and count once." * repeated,
+        f"{overlap if tables else ''} for the number of comparisons on a data set (Holm).",
+        "Trials with the same test rows are averaged, and count once." if repeated else "",
         "A single test set, or differences that never vary, can show nothing.",
     )
 
@@ -67,12 +67,14 @@ def sizes(benchmark: Benchmark) -> str:
             elif len(data.curves[method]) > 1:
                 largest.setdefault(benchmark.methods[method], set()).add(result.neurons)
     named = [
-        f"{label} at {min(units)}" + f" to {max(units)}" * (len(units) > 1)
+        f"{label} at {min(units)}" + (f" to {max(units)}" if len(units) > 1 else "")
         for label, units in largest.items()
     ]
     return sentences(
         "Published rivals have their printed sizes, which their authors may have chosen on test "
-        "errors." * printed,
+        "errors."
+        if printed
+        else "",
         f"Methods with a curve stand at their largest size, in units: {in_words(named)}."
         if named
         else "",
@@ -104,7 +106,7 @@ def failures(benchmark: Benchmark) -> str:
                     counts[key] += 1
                     messages.setdefault(key, str(result.trials.failure.values[place]).rstrip("."))
     return sentences(
-        f"{label} {what} in {count} trial{'s' * (count > 1)} ({messages[label, what]})."
+        f"{label} {what} in {counted(count, 'trial')} ({messages[label, what]})."
         for (label, what), count in counts.items()
     )
 
@@ -123,7 +125,7 @@ def remarks(benchmark: Benchmark) -> str:
             else f"{in_words(where[note])}: {note}"
             for note in commonest
         ),
-        "The cube's provenance has more such notes." * (len(where) > _MOST_REMARKS),
+        "The cube's provenance has more such notes." if len(where) > _MOST_REMARKS else "",
     )
 
 

@@ -1,13 +1,20 @@
-"""Which model to pick for a data set, and how sure that is."""
+"""Which model to pick for a data set, how sure that is, and the command that fits it."""
 
+import json
+import os
+import shlex
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+import yaml
 
-from rbfgrow.reporting.comparison.fit_command import can_be_saved, recipe_of
-from rbfgrow.reporting.comparison.results import DatasetResults, MethodResult
-from rbfgrow.reporting.table import format_number
+from rbfgrow.files import workflow_root
+from rbfgrow.reporting.cells import format_number
+from rbfgrow.reporting.comparison.benchmark import DatasetResults, MethodResult
 from rbfgrow.reporting.wording import counted, in_words
+from rbfgrow.storage.classes import is_listed_path
 from rbfgrow.study.statistics import SIGNIFICANCE, differences_vary
 
 # Errors this close count as equal, however little the splits vary.
@@ -15,6 +22,8 @@ CLOSE = 0.02
 # Below this, a t-test's few degrees of freedom hide even a large lead.
 ENOUGH_SPLITS = 10
 _MOST_NAMED = 5
+
+_NOT_FLAGS = ("table", "label", "checksum")
 
 
 @dataclass(frozen=True)
@@ -138,7 +147,7 @@ def _sureness(
     elif "time" in spec:  # a split by time is the same for every seed
         more_splits = f"set folds to {ENOUGH_SPLITS}"
     else:
-        more_splits = "raise seeds" + f" to {ENOUGH_SPLITS}" * ("folds" not in data.split)
+        more_splits = "raise seeds" if "folds" in data.split else f"raise seeds to {ENOUGH_SPLITS}"
     if n_sets < 2:
         return "unknown", f"One test set cannot show how much the errors vary; {more_splits}."
     if not any(differences_vary(*pair) for pair in pairs):
@@ -150,8 +159,8 @@ def _sureness(
     names = [rival.label for rival in tied]
     if len(names) > _MOST_NAMED + 1:
         names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} others"]
-    doubt = f"At {SIGNIFICANCE:.0%}, these data cannot tell {best.label} from {in_words(names)}."
-    return "not sure", f"{doubt} {fix}"
+    finding = f"At {SIGNIFICANCE:.0%}, these data cannot tell {best.label} from {in_words(names)}."
+    return "not sure", f"{finding} {fix}"
 
 
 def _size(result: MethodResult) -> float:
@@ -160,7 +169,9 @@ def _size(result: MethodResult) -> float:
 
 def _size_in_words(result: MethodResult) -> str:
     counts = {"unit": result.mean("n_units"), "parameter": _size(result)}
-    known = [f"{n:,.0f} {noun}{'s' * (round(n) != 1)}" for noun, n in counts.items() if n >= 0]
+    known = [
+        f"{n:,.0f} {noun}{'' if round(n) == 1 else 's'}" for noun, n in counts.items() if n >= 0
+    ]
     if not known:
         return f"{result.label} does not tell its size."
     return f"Size: {in_words(known)}, as a mean over the splits."
@@ -173,3 +184,68 @@ def _failures(result: MethodResult) -> list[str]:
         for what, count in counts.items()
         if count
     ]
+
+
+def recipe_of(data: DatasetResults, result: MethodResult) -> dict[str, Any]:
+    """The result's recipe, as the cube records it."""
+    return data.provenance["methods"][data.dataset][result.algorithm]
+
+
+def can_be_saved(data: DatasetResults, result: MethodResult) -> bool:
+    """Whether a model file can hold the result's model."""
+    return is_listed_path(recipe_of(data, result)["estimator"])
+
+
+def fit_command(data: DatasetResults, result: MethodResult, *, beside_table: bool = False) -> str:
+    """The command; empty unless the data set is a user's table and `fit` knows the recipe.
+
+    With `beside_table`, paths are relative to the table's folder, so a report shows no local path.
+    """
+    spec, model = data.spec, _model_flags(data, result)
+    if "table" not in spec or model is None:
+        return ""
+    table = Path(spec["table"])
+    if beside_table:
+        spec = spec | {key: os.path.relpath(spec[key], table.parent) for key in {"test"} & {*spec}}
+        table = Path(table.name)
+    words = ["rbfgrow", "fit", f"./{table}" if str(table).startswith("-") else str(table)]
+    is_compact = recipe_of(data, result)["estimator"] == "rbfgrow.CompactRBF"
+    left_out = _NOT_FLAGS if is_compact else (*_NOT_FLAGS, "link", "bounds")
+    options = {key: value for key, value in spec.items() if key not in left_out}
+    for key, value in (options | {"folds": data.split.get("folds", [])}).items():
+        flag = key.replace("_", "-")
+        if key == "header":
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        elif key == "bounds" and isinstance(value, list) and not isinstance(value[0], str):
+            words.append(f"--bounds={','.join('' if end is None else str(end) for end in value)}")
+        else:
+            values = value if isinstance(value, list) else [value]
+            words += [word for item in values for word in (f"--{flag}", str(item))]
+    output = ["-o", "model.nc"] if can_be_saved(data, result) else []
+    return shlex.join([*words, *model, *output])
+
+
+def scales_otherwise(data: DatasetResults, result: MethodResult) -> bool:
+    """Whether `fit` gives one of the papers' learners scaled values, which the study did not."""
+    is_unscaled = "rescale" not in _entry(result) and not recipe_of(data, result)["rescale"]
+    return can_be_saved(data, result) and is_unscaled
+
+
+def _entry(result: MethodResult) -> dict[str, Any]:
+    catalogue = yaml.safe_load((workflow_root() / "config/algorithms.yaml").read_bytes())
+    return catalogue["algorithms"].get(result.algorithm.partition("[")[0], {})
+
+
+def _model_flags(data: DatasetResults, result: MethodResult) -> list[str] | None:
+    """`fit` reads the packaged catalogue, and can change only an entry's size and parameters."""
+    name, recipe = result.algorithm.partition("[")[0], recipe_of(data, result)
+    entry = _entry(result)
+    if (entry.get("estimator"), entry.get("tune", {})) != (recipe["estimator"], recipe["tune"]):
+        return None
+    words = ["--algorithm", name]
+    if result.neurons:
+        words += ["--units", str(result.neurons)]
+    for key, value in data.provenance["parameters"][data.dataset][result.algorithm].items():
+        if entry.get("params", {}).get(key, ...) != value:
+            words += ["--param", f"{key}={json.dumps(value)}"]
+    return words

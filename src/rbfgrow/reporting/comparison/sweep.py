@@ -9,16 +9,18 @@ from matplotlib.axes import Axes
 
 from rbfgrow.reporting.cells import Cell
 from rbfgrow.reporting.comparison import captions
-from rbfgrow.reporting.comparison.benchmark import Benchmark, has_metric
-from rbfgrow.reporting.comparison.by_dataset import SPREAD, error_axis, grid_figure
-from rbfgrow.reporting.comparison.results import DatasetResults, MethodResult
+from rbfgrow.reporting.comparison.benchmark import (
+    Benchmark,
+    DatasetResults,
+    MethodResult,
+    has_metric,
+)
+from rbfgrow.reporting.comparison.figures import SPREAD, error_axis, grid_figure
 from rbfgrow.reporting.comparison.tables import value_in_words
-from rbfgrow.reporting.figure import Figure
-from rbfgrow.reporting.measures import MAIN
-from rbfgrow.reporting.plots import shortened, spread
+from rbfgrow.reporting.figure import Figure, shortened, spread
 from rbfgrow.reporting.table import Table
 from rbfgrow.reporting.wording import sentences
-from rbfgrow.study.results import StudyResults
+from rbfgrow.study.results import MAIN, StudyResults
 
 _AXES = {"train": "Training rows", "noise": "Added noise (deviations)"}
 _WIDE_RANGE = 8  # values that span more than this factor get a log axis

@@ -8,13 +8,21 @@ from typing import Any
 import numpy as np
 
 from rbfgrow.arrays import Array
+from rbfgrow.reporting.cells import Cell, Estimate, Mark, format_number
 from rbfgrow.reporting.comparison import captions
-from rbfgrow.reporting.comparison.benchmark import LOSS, WIN, Benchmark, has_metric, mean_loss
-from rbfgrow.reporting.comparison.results import DatasetResults, MethodResult
-from rbfgrow.reporting.measures import MAIN
-from rbfgrow.reporting.table import Cell, Estimate, Mark, Table, format_number
+from rbfgrow.reporting.comparison.benchmark import (
+    LOSS,
+    WIN,
+    Benchmark,
+    DatasetResults,
+    MethodResult,
+    has_metric,
+    mean_loss,
+)
+from rbfgrow.reporting.table import Table
 from rbfgrow.reporting.wording import in_words, sentences
 from rbfgrow.study.printed import Printed
+from rbfgrow.study.results import MAIN
 from rbfgrow.study.statistics import geometric_mean
 
 
@@ -24,18 +32,20 @@ def summary_table(benchmark: Benchmark, name: str, *, totals: bool = True) -> Ta
         metric: scored for metric in benchmark.metrics if (scored := benchmark.scored_by(metric))
     }
     headings = {d.measure(metric).heading for metric in blocks for d in blocks[metric]}
-    named = len(headings) > 1  # whether a column says which metric a row holds
+    keys = ["Data set", "Metric"] if len(headings) > 1 else ["Data set"]
     rows: list[list[Cell]] = []
     footer: list[list[Cell]] = []
     for metric, datasets in blocks.items():
         for data in datasets:
-            keys = [data.label, *[data.measure(metric).heading] * named]
-            rows.append([*keys, data.n_splits, *_cells(benchmark, data, metric)])
+            names = [data.label, data.measure(metric).heading][: len(keys)]
+            rows.append([*names, data.n_splits, *_cells(benchmark, data, metric)])
         heading = ", ".join(dict.fromkeys(data.measure(metric).heading for data in datasets))
         for label, values in _totals(benchmark, metric).items() if totals else ():
-            footer.append([label, *[heading] * named, None, *map(values.get, benchmark.methods)])
-    columns = ["Data set", *["Metric"] * named, "Splits", *benchmark.methods.values()]
-    what = "Scores" if named else next(iter(headings))
+            footer.append(
+                [*[label, heading][: len(keys)], None, *map(values.get, benchmark.methods)]
+            )
+    columns = [*keys, "Splits", *benchmark.methods.values()]
+    what = "Scores" if len(headings) > 1 else next(iter(headings))
     return Table(name, columns, rows, _notes(benchmark, what, bool(footer)), footer)
 
 
@@ -68,7 +78,7 @@ def _cells(benchmark: Benchmark, data: DatasetResults, metric: str) -> list[Cell
 
 
 def _printed(data: DatasetResults, method: str) -> Printed | None:
-    """The printed score, if it is that of this very setting and size."""
+    """The printed score, if it is that of this very variant and size."""
     entry = data.printed.get(method)
     if entry and entry.judged and entry.units == data.by_method[method].neurons:
         return entry
@@ -98,9 +108,12 @@ def _notes(benchmark: Benchmark, what: str, has_totals: bool) -> list[str]:
     key = sentences(
         f"{what} on the test rows: mean ± standard deviation over the splits.",
         "The best mean is bold.",
-        "Coverage and width are not ranked." * bool({"coverage", "width"} & {*benchmark.metrics}),
+        "Coverage and width are not ranked."
+        if {"coverage", "width"} & {*benchmark.metrics}
+        else "",
         f"All but {in_words(own)} are from the published results."
-        * (len(own) < len(benchmark.methods)),
+        if len(own) < len(benchmark.methods)
+        else "",
         f"Brackets hold the values that {in_words(papers)} printed." if papers else "",
         captions.sizes(benchmark),
     )
@@ -109,16 +122,20 @@ def _notes(benchmark: Benchmark, what: str, has_totals: bool) -> list[str]:
         "every set."
     )
     tests = sentences(
-        captions.t_test(benchmark, reference), totals * has_totals, captions.ranking(benchmark)
+        captions.t_test(benchmark, reference),
+        totals if has_totals else "",
+        captions.ranking(benchmark),
     )
     failures = sentences(
         "A mean leaves out the trials that diverged or failed. Such a cell is not tested, ranks "
-        "last, and loses to a complete one." * lacking,
+        "last, and loses to a complete one."
+        if lacking
+        else "",
         captions.failures(benchmark),
     )
     notes = [
         key,
-        tests * bool(benchmark.rivals),
+        tests if benchmark.rivals else "",
         failures,
         captions.protocol(benchmark),
         captions.remarks(benchmark),

@@ -3,20 +3,29 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from rbfgrow.reporting.cells import Cell
 from rbfgrow.reporting.comparison import captions
-from rbfgrow.reporting.comparison.benchmark import Benchmark
-from rbfgrow.reporting.comparison.by_dataset import curves_figure, errors_figure
-from rbfgrow.reporting.comparison.fit_command import fit_command, scales_otherwise
-from rbfgrow.reporting.comparison.ranks import ranks_figure, ranks_in_words
-from rbfgrow.reporting.comparison.recommendation import Recommendation, recommend
-from rbfgrow.reporting.comparison.results import DatasetResults
+from rbfgrow.reporting.comparison.benchmark import Benchmark, DatasetResults
+from rbfgrow.reporting.comparison.figures import (
+    curves_figure,
+    errors_figure,
+    ranks_figure,
+    ranks_in_words,
+    tradeoffs_figure,
+)
+from rbfgrow.reporting.comparison.recommendation import (
+    Recommendation,
+    fit_command,
+    recommend,
+    scales_otherwise,
+)
 from rbfgrow.reporting.comparison.sweep import Sweep, sweep_figure, sweep_table
 from rbfgrow.reporting.comparison.tables import chosen_table, costs_table, summary_table
-from rbfgrow.reporting.comparison.tradeoffs import tradeoffs_figure
+from rbfgrow.reporting.escaping import escape_markdown
+from rbfgrow.reporting.exhibits import TextFile
 from rbfgrow.reporting.figure import Figure
 from rbfgrow.reporting.opening import Command, Detail, Heading, Opening
-from rbfgrow.reporting.table import Cell, Table, escape_markdown
-from rbfgrow.reporting.text_file import TextFile
+from rbfgrow.reporting.table import Table
 from rbfgrow.reporting.wording import sentences
 from rbfgrow.study.exhibit_plan import costs_table_name
 from rbfgrow.study.results import StudyResults
@@ -129,7 +138,7 @@ def _commands(
     data: DatasetResults, recommendation: Recommendation, *, beside_table: bool
 ) -> dict[str, str]:
     return {
-        f"To fit {result.label}{_RESCALED * scales_otherwise(data, result)}": command
+        f"To fit {result.label}{_RESCALED if scales_otherwise(data, result) else ''}": command
         for result in (recommendation.pick, recommendation.to_ship)
         if result and (command := fit_command(data, result, beside_table=beside_table))
     }

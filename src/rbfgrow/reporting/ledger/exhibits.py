@@ -9,19 +9,33 @@ from matplotlib.axes import Axes
 
 from rbfgrow.reporting.cells import Cell, Text, format_number
 from rbfgrow.reporting.escaping import escape_markdown
-from rbfgrow.reporting.figure import Canvas, Figure
+from rbfgrow.reporting.exhibits import TextFile
+from rbfgrow.reporting.figure import Canvas, Figure, Style, legend_below, no_picture, panels
 from rbfgrow.reporting.ledger import quantities
-from rbfgrow.reporting.ledger.claims import PairedTest
-from rbfgrow.reporting.ledger.findings import CLAIM_RULE, TOO_FEW, Finding, Standing, findings
+from rbfgrow.reporting.ledger.claims import (
+    CLAIM_RULE,
+    TOO_FEW,
+    Finding,
+    PairedTest,
+    Standing,
+    findings,
+)
 from rbfgrow.reporting.ledger.page import LedgerLine, LedgerPage
-from rbfgrow.reporting.ledger.rows import UNKNOWN_CAUSE, LedgerRow, ledger_rows
 from rbfgrow.reporting.ledger.tables import printed_table
-from rbfgrow.reporting.ledger.verdicts import CAP, MARKS, ON_RESULTS, RULE, Verdict, ledger_id
+from rbfgrow.reporting.ledger.verdicts import (
+    CAP,
+    MARKS,
+    ON_RESULTS,
+    RULE,
+    UNKNOWN_CAUSE,
+    LedgerRow,
+    Verdict,
+    ledger_id,
+    ledger_rows,
+)
 from rbfgrow.reporting.opening import ClaimLine, Detail, Heading, Opening, Source
-from rbfgrow.reporting.plots import Style, legend_below, no_picture, panels
 from rbfgrow.reporting.style import BLUE, GREEN, GREY, ORANGE, PINK, VERMILION
 from rbfgrow.reporting.table import Table
-from rbfgrow.reporting.text_file import TextFile
 from rbfgrow.reporting.wording import counted, sentences, split_sentences
 from rbfgrow.study.printed import Paper
 from rbfgrow.study.results import StudyResults

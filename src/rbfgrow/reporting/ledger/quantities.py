@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from rbfgrow.arrays import Array
-from rbfgrow.reporting.measures import measure_named
+from rbfgrow.study.job import Status
 from rbfgrow.study.printed import Printed
-from rbfgrow.study.results import StudyResults
+from rbfgrow.study.results import StudyResults, measure_named
 from rbfgrow.study.statistics import Summary, paired_p_value, summarise
-from rbfgrow.study.status import Status
 
 
 class TTest(NamedTuple):

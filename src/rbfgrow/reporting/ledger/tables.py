@@ -19,11 +19,11 @@ def printed_table(results: StudyResults, paper: Paper, table: str) -> Table:
     """One of a paper's tables, with any second rows, laid out as its notes say."""
     layout, entries = paper.notes.get("tables", {}).get(table, {}), []
     for entry in paper.table(table):
-        # Beside a size that is only configured, another setting would show the same size.
-        for setting in [entry] if entry.quantity == "n_units" else entry.with_second_row():
-            entries.append(setting)
+        # Beside a size that is only configured, another variant would show the same size.
+        for variant in [entry] if entry.quantity == "n_units" else entry.with_second_row():
+            entries.append(variant)
             if beside := entry.measured.beside:
-                entries.append(replace(setting, quantity=beside, printed=""))
+                entries.append(replace(variant, quantity=beside, printed=""))
     down, notes = layout.get("down", "dataset"), layout.get("notes", [])
     return pivot(results, paper.tables[table], entries, down, notes, bold=layout.get("bold", False))
 

@@ -1,32 +1,36 @@
-"""Figures 4.3-2, 4.3-11 and 4.3-12: more than a dozen learners on one data set.
+"""Plots that several figures share: all learners on one data set, and surfaces over a square."""
 
-Their errors often coincide. So the curves show only markers that stand clear of the others, and
-each learner also has a row of its own, with the printed value.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from rbfgrow.arrays import Array
+from rbfgrow.networks.rbf import RBFNetwork
 from rbfgrow.papers.figures.trials import AXIS_LABELS, DatasetTrials
-from rbfgrow.reporting.figure import Canvas
-from rbfgrow.reporting.plots import Style, legend_below
+from rbfgrow.reporting.figure import CENTERS, Canvas, Style, legend_below
 from rbfgrow.reporting.style import INK
 from rbfgrow.reporting.wording import counted
 
-HEIGHT = 7.4  # inches
+ALL_LEARNERS_HEIGHT = 7.4  # inches
 MARKER_GAP = 0.035  # the least distance between two markers, as a share of the panel
 PRINTED_TICK: Style = {"marker": "|", "markersize": 10, "color": INK, "ls": "", "zorder": 1.9}
-LAYOUT = (
+ALL_LEARNERS_CAPTION = (
     "(a, b) The learners that grow to a given size. Where curves coincide, they take turns to show "
     "their markers. (c, d) Every learner, at the size that the dissertation's tables give it or "
     "that it chose itself."
 )
 
+HEIGHT_COLORS = "RdBu_r"
+
 
 def draw_all_learners(canvas: Canvas, trials: DatasetTrials, algorithms: Sequence[str]) -> None:
-    """Draw the training and test errors as curves against size, and as a row for each learner."""
+    """Draw the training and test errors as curves against size, and as a row for each learner.
+
+    More than a dozen learners' errors often coincide. So the curves show only markers that stand
+    clear of the others, and each learner's row has the printed value.
+    """
     grid = canvas.add_gridspec(2, height_ratios=[1.1, 1])
     above, below = canvas.add_subfigure(grid[0]), canvas.add_subfigure(grid[1])
     growers = [name for name in algorithms if trials.curve(name).sizes["neurons"] > 1]
@@ -80,3 +84,48 @@ def _draw_rows(axes: Axes, trials: DatasetTrials, algorithms: Sequence[str], mea
         axes.plot(values, [row] * len(values), label="Printed value", **PRINTED_TICK)
     axes.set_yticks(range(len(labels)), labels)
     axes.set(xscale="log", xlabel=AXIS_LABELS[measure], ylim=(len(labels) - 0.4, -0.6))
+
+
+def on_grid(
+    function: Callable[[Array], Array], reach: float, points: int
+) -> tuple[Array, Array, Array]:
+    """x, y and the function's value over the square from -reach to reach."""
+    x, y = np.meshgrid(*[np.linspace(-reach, reach, points)] * 2)
+    return x, y, function(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
+
+
+def square(axes: Axes, reach: float, tick: float) -> None:
+    """Frame a map of the two inputs."""
+    ticks, limits = [-tick, 0, tick], (-reach, reach)
+    axes.set(xticks=ticks, yticks=ticks, xlim=limits, ylim=limits, xlabel="x", ylabel="y")
+    axes.set_aspect("equal")
+    axes.grid(False)
+    axes.spines[:].set_visible(True)
+
+
+def mark_centers(axes: Axes, network: RBFNetwork, reach: float) -> int:
+    """Mark the units' centres. Return how many lie outside the square."""
+    inside = (np.abs(network.centers) <= reach).all(axis=1)
+    axes.plot(*network.centers[inside].T, label="Centre", **CENTERS)
+    return int((~inside).sum())
+
+
+def relief(axes: Any, grid: tuple[Array, Array, Array], height: float) -> None:
+    """Draw a surface on three-dimensional axes, for values within plus or minus `height`."""
+    axes.plot_surface(
+        *grid,
+        cmap=HEIGHT_COLORS,
+        vmin=-height,
+        vmax=height,
+        edgecolor="#555555",
+        linewidth=0.15,
+    )
+    axes.view_init(elev=24, azim=-128)
+    axes.set(xticks=[-1, 0, 1], yticks=[-1, 0, 1], zticks=[-0.5, 0, 0.5], zlim=(-height, height))
+    axes.set_box_aspect((1, 1, 0.75), zoom=1.1)
+    axes.tick_params(pad=-1)
+    for axis, name in [(axes.xaxis, "x"), (axes.yaxis, "y"), (axes.zaxis, "z")]:
+        axis.set_pane_color("white")
+        axis.set_label_text(name)
+        axis.set_rotate_label(False)
+        axis.labelpad = -4

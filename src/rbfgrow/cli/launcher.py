@@ -1,4 +1,9 @@
-"""Running the workflow in a folder, for `rbfgrow compare`."""
+"""Running the workflow in a folder, for `rbfgrow compare`.
+
+Snakemake runs in a child process, with this module as its main program. It ends, with all its jobs,
+when its standard input closes. The parent holds the other end, so no job outlives the parent, even
+after a kill. SIGTERM alone would not do, because Snakemake then waits for its running jobs.
+"""
 
 import os
 import shlex
@@ -8,12 +13,19 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import FrameType
+
+import psutil
 
 from rbfgrow.errors import InputError
 from rbfgrow.study.folder import require_idle
+from rbfgrow.study.supervision import end_with_parent
+
+GRACE_SECONDS = 5  # from SIGTERM to SIGKILL
 
 
 def run_study(folder: Path, config: str, cores: int | None) -> None:
@@ -46,7 +58,7 @@ def _snakemake(folder: Path, arguments: list[str]) -> None:
         # These repeat profiles/default, which would print a line and which the user may edit.
         settings = ["--workflow-profile", "none", "--scheduler", "greedy", "--rerun-incomplete"]
         logger = ["--logger", "rbfgrow", "--logger-rbfgrow-outcome", str(outcome)]
-        command = [sys.executable, "-P", "-m", "rbfgrow.cli.tethered"]
+        command = [sys.executable, "-P", "-m", "rbfgrow.cli.launcher"]
         command += [*arguments, *settings, *logger]
         snakemake = subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE)
         try:
@@ -70,3 +82,33 @@ def _exit_on_sigterm() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, before)
+
+
+def _interrupt_once(number: int, frame: FrameType | None) -> None:
+    """A second interrupt would stop Snakemake from unlocking the folder."""
+    signal.signal(signal.SIGINT, lambda *_: None)
+    raise KeyboardInterrupt
+
+
+def _stop_everything() -> None:
+    os.kill(os.getpid(), signal.SIGINT)
+    deadline = time.monotonic() + GRACE_SECONDS
+    while True:  # Snakemake may start another job before it sees the interrupt
+        time.sleep(0.1)
+        for job in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                job.terminate() if time.monotonic() < deadline else job.kill()
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, _interrupt_once)
+    end_with_parent(
+        sys.stdin.fileno(),
+        handler=lambda *_: threading.Thread(target=_stop_everything, daemon=True).start(),
+    )
+    try:
+        from snakemake.cli import main
+
+        main()
+    except KeyboardInterrupt:
+        sys.exit(130)
