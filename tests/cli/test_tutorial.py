@@ -47,6 +47,11 @@ def test_c_agrees_with_predict(output):
     assert_allclose(np.array(from_c, float), predicted(output, "usual"), atol=1e-6)
 
 
+def test_the_integer_file_agrees_with_predict(output):
+    in_integers = float(re.search(r"(\S+) bar in integers, check 0", output)[1])
+    assert in_integers == pytest.approx(predicted(output, "usual")[0], abs=0.005)
+
+
 def test_the_workbook_names_its_cells(output, folder):
     names = openpyxl.load_workbook(folder / "sensor.xlsx").defined_names
     assert {"bridge", "temperature", "prediction", "lower", "upper"} < set(names)
