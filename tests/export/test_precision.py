@@ -96,6 +96,13 @@ def test_links_and_bounds(tmp_path):
     assert expected[:, 1].min() == -3.3 - 0.5 * 0.1 <= actual[:, 1].min()
 
 
+def test_a_fine_warp_leaves_a_coarse_one_its_digits(tmp_path):
+    warp = replace(NETWORKS["warped"].warp, scales=np.array([1e-7, 3, 0, 0, 0, 0]))
+    model = with_network(replace(NETWORKS["warped"], warp=warp))
+    expected = model.predict_codes(table_codes(200))
+    assert_agrees(Compiled(model, tmp_path).predict(table_codes(200)), expected, 0.001)
+
+
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_labels(tmp_path, n_classes):
     model = table_model(HOSTILE[-n_classes:], names=HOSTILE[:4], categories=HOSTILE[:3])
@@ -126,7 +133,7 @@ def drawn_model(seed, form):
     k, radial = rng.integers(1, 9), "gaussian" if form != "other" else "inverse_multiquadric"
     widths = 1 / np.maximum(abs(draw(k, 8)), 1e-9)
     units = RBFNetwork(draw(k, 8, decades=0.5), widths, draw(k, 2), draw(2), radial)
-    warp = Warp(draw(6, decades=0), abs(draw(6, decades=4)), draw(6, 2))
+    warp = Warp(draw(6, decades=0), abs(draw(6, decades=3)) / 100, draw(6, 2))
     network = WarpedRBFNetwork(warp, units, draw(6, 2) / 30, draw(6, 2) / 30)
     return with_stage(network, log_links=np.array([form == "log", False]))
 

@@ -61,7 +61,8 @@ def write_integer_c(fixed: FixedProgram, path: Path, name: str) -> None:
             function = "decay" if each.layer.is_exponential else "curve"
             label = f"{name}_{'decay' if each.layer.is_exponential else each.layer.name}_table"
             constants.arrays[label] = each.table.ravel().astype(np.int32)
-            loop |= {"function": function, "table": label, "bits": each.bits}
+            bits = constants.element(f"{each.layer.name}_bits", each.bits, "j")
+            loop |= {"function": function, "table": label, "bits": bits}
         loops.append(loop)
     limits = fixed.input_offsets + fixed.limits / fixed.input_scales
     context = {

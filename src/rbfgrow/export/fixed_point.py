@@ -39,13 +39,13 @@ class FixedLayer:
     Attributes
     ----------
     table : (octaves, N_COEFFICIENTS), highest power first; None if there are no steps
-    bits : how many bits of a unit's total follow its binary point
+    bits : (units,), how many bits of a unit's total follow its binary point
     lift : before it is squared, a term saturates at FULL >> lift and is shifted up by this
     """
 
     layer: Layer
     table: Integers | None = None
-    bits: int = 0
+    bits: Any = 0
     lift: int = 0
 
     def apply(self, signal: Integers) -> Integers:
@@ -76,7 +76,7 @@ def _product(a: Integers, b: Integers) -> Integers:
     )
 
 
-def _polynomial(coefficients: Integers, v: Integers, bits: Integers | int) -> Integers:
+def _polynomial(coefficients: Integers, v: Integers, bits: Integers) -> Integers:
     """Of the fraction that the last `bits` of v make, less a half."""
     u, total = 2 * (((v & ((1 << bits) - 1)) << (31 - bits)) - FULL), np.zeros_like(v)
     for coefficient in np.moveaxis(coefficients, -1, 0):
@@ -190,7 +190,7 @@ class FixedProgram:
         return FixedLayer(replace(layer, **limits))
 
     def _convert_nonlinear(self, layer: Layer, terms: _Terms) -> FixedLayer:
-        """The units' totals share a step, which is a power of two."""
+        """A total's step is a power of two. Sums of squares share one."""
         own, biases, highs = slice(layer.start, layer.stop), terms.biases, terms.highs
         least = np.zeros_like(biases)
         if layer.is_exponential:  # Its largest value is 2^-least, and 32 halvings leave nothing.
@@ -199,22 +199,23 @@ class FixedProgram:
         if layer.combination == "squares":
             lifted = _power_of_two(np.sqrt(highs.max(initial=1))) / FULL
             term_step = max(_power_of_two(terms.finest.max()), lifted)
-            step, lift = 2**32 * lifted**2, np.log2(term_step / lifted)
-            largest = FULL * step
+            steps, lift = np.full(len(biases), 2**32 * lifted**2), np.log2(term_step / lifted)
+            largest = FULL * steps
         else:
-            reach = (np.abs(biases) + terms.reach).max(initial=2)
-            term_step = step = _power_of_two(max(terms.finest.max(), reach / FULL))
-            lift, largest = 0, max(-terms.lows.min(), highs.max()) + 4 * step * len(layer.sources)
-        if not (step <= 1 and lift <= 30):
+            reach = np.maximum(np.abs(biases) + terms.reach, 2)
+            steps, lift = _power_of_two(np.maximum(terms.finest, reach / FULL)), 0
+            term_step = steps[layer.owners]
+            largest = np.maximum(-terms.lows, highs) + 4 * steps * (layer.counts + 1)
+        if not (steps.max() <= 1 and lift <= 30):
             raise InputError(
                 "The model's units are too narrow, or too far from the data, for 32-bit integers. "
                 "Export it without --integer."
             )
-        table, self._zeros[own], table_step = _table(layer, largest)
+        table, self._zeros[own], table_step = _table(layer, largest.max())
         self._steps[own] = table_step * 2**-least
         self._lows[own], self._highs[own] = 0 if layer.is_exponential else -FULL, FULL
-        layer = _integers(layer, terms, term_step, biases / step)
-        return FixedLayer(layer, table, round(-np.log2(step)), round(lift))
+        layer = _integers(layer, terms, term_step, biases / steps)
+        return FixedLayer(layer, table, np.rint(-np.log2(steps)).astype(np.int64), round(lift))
 
     def _terms(self, layer: Layer) -> _Terms:
         """An exponential's weights are rescaled, so that its value is 2^-total."""
