@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist
 from support.small_papers import FIRST_SEED, ROOT, run_small
 
 from rbfgrow.errors import InputError
-from rbfgrow.papers.figures.plots import HEIGHT
+from rbfgrow.papers.figures.plots import ALL_LEARNERS_HEIGHT
 from rbfgrow.papers.figures.trials import DatasetTrials, outputs, spread_note
 from rbfgrow.reporting.style import JOURNAL, LOOKS, PAGE_WIDTH
 from rbfgrow.study.config import load_config
@@ -130,7 +130,7 @@ def test_a_search_over_sizes_adds_up_only_the_batch_fits(results):
 )
 def test_no_marker_hides_another_and_every_learner_has_a_row(results, entry, number):
     canvas, caption = drawn(results, entry, f"reiner_fig_4.3-{number}")
-    canvas.set_size_inches(PAGE_WIDTH, HEIGHT)
+    canvas.set_size_inches(PAGE_WIDTH, ALL_LEARNERS_HEIGHT)
     canvas.draw_without_rendering()
     for axes in canvas.axes[:2]:
         shown = [curve.get_xydata()[curve.get_markevery()] for curve in axes.lines]
