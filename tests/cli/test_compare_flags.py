@@ -23,6 +23,14 @@ class StudyWritten(Exception):
     pass
 
 
+def test_targets_that_no_row_has_together_are_refused_before_any_run(tmp_path):
+    frame = castings(40)
+    frame.loc[::2, "temp"] = frame.loc[1::2, "strength"] = None
+    frame.to_csv(path := tmp_path / "t.csv", index=False)
+    message = refusal("compare", path, "-t", "temp", "-t", "strength", "-o", tmp_path / "study")
+    assert "one target at a time" in message
+
+
 def test_the_cases_hold_every_flag_that_compare_shares_with_fit():
     fit, ours = ({p.opts[0] for p in main.commands[name].params} for name in ("fit", "compare"))
     used = {*COLUMNS, *CASES["t.csv"], *CASES["t.xlsx"]}

@@ -150,6 +150,11 @@ def test_bounds_reach_the_learner_from_a_keyword_and_from_a_studys_key(bounds, e
     assert fitted.estimator.bounds_ == expected
 
 
+def test_bounds_in_other_units_are_refused():
+    with pytest.raises(rbfgrow.InputError, match="Most values of 'strength' lie outside bounds"):
+        TableRegressor(bounds=(0, 1)).fit(X, Y)
+
+
 def test_weights_by_label_columns_as_an_index_and_teachers_do_not_stop_a_save(tmp_path):
     y = np.where(X.carbon.fillna(0) + np.sin(np.arange(120)) > 0.7, "rare", "usual")
     options = {"inputs": X.columns[2:], "units": 1, "param": {"extra_teachers": [GaussianNB()]}}

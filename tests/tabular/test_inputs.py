@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import re
 import warnings
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
@@ -313,8 +314,9 @@ def test_arff(tmp_path, name):
     assert (table.classes, table.inputs[2].categories) == (("0", "1"), ("north, roof", "süd"))
     first = [codes[:3] for codes in columns(table).values()]
     np.testing.assert_array_equal(first, [[1.234, np.nan, 656], [1, 2, 3], [0, 1, 0], [0, 1, 1]])
-    (tmp_path / name).write_bytes(pack((ARFF + "1,2\n").encode()))
-    assert "not a readable ARFF file" in str(refusal(tmp_path / name))
+    for row in ("1,2", "1,1970-01-02,5%n,0"):
+        (tmp_path / name).write_bytes(pack((ARFF + row).encode()))
+        assert re.search("not a readable ARFF file.* line 20", str(refusal(tmp_path / name)))
 
 
 def test_a_frame_may_mix_words_and_numbers():

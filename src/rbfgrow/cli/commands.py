@@ -1,6 +1,7 @@
 """Commands and flags. Each command imports its code when called, so that --help is instant."""
 
 import errno
+import gc
 import io
 import sys
 import warnings
@@ -170,8 +171,14 @@ def show(model: Path, output: Path | None, formula: bool) -> None:
 @_reading
 def predict(model: Path, table: Path, output: Path | None, **flags: Any) -> None:
     """Write TABLE as CSV, with MODEL's prediction added to each row."""
-    from rbfgrow.cli.predict import run_predict
+    # Most of a short run is imports, and searching their objects for garbage takes a tenth of it.
+    gc.disable()
+    try:
+        from rbfgrow.cli.predict import run_predict
 
+        gc.freeze()
+    finally:
+        gc.enable()
     run_predict(model, table, output, flags)
 
 

@@ -5,10 +5,13 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from rbfgrow.errors import InputError
 from rbfgrow.modelling.catalogue import DEFAULTS, Entry, table_entry
 from rbfgrow.modelling.held_out import N_FOLDS
 from rbfgrow.recipes.table_rows import TABLE_NAME, draw_table
-from rbfgrow.tabular.options import TableOptions
+from rbfgrow.tabular.options import MIN_ROWS, TableOptions
 from rbfgrow.tabular.table import Table
 
 STUDY_NAME = "comparison"
@@ -62,6 +65,8 @@ def comparison_config(
 
 def _splits(table: Table, folds: int | None, seeds: int | None) -> dict[str, Any]:
     """The study's split keys. A test table or a split by time is fixed, so one seed is enough."""
+    if np.isfinite(table.Y.sum(axis=1)).sum() < MIN_ROWS:
+        raise InputError("Too few rows have every target. Compare one target at a time.")
     is_fixed = table.n_test or table.time is not None
     if table.time is not None and not table.n_test:
         folds = folds or N_FOLDS

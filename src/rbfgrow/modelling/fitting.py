@@ -123,6 +123,11 @@ def table_and_recipe(source: Any, options: FitOptions) -> tuple[Table, Choice]:
     if options.algorithm:
         find_entry(options.algorithm)  # Refuse a misspelt name before reading a large table.
     table = read_table(source, options)
+    low, high = table.target_params.get("bounds") or (-np.inf, np.inf)
+    for target in table.targets:  # Noise may carry some readings past a true bound, but not most.
+        if np.mean((target.filled < low) | (target.filled > high)) > 0.5:
+            outside = f"Most values of {shown(target.name)} lie outside "
+            raise InputError(outside, Option("bounds"), ". Give them in the table's units.")
     choice, lacks = choose_recipe(options, table.task), np.isnan(table.Y.sum(axis=1))
     if choice.name == DEFAULTS["regression"] or not lacks.any():
         return table, choice

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 
@@ -22,13 +22,7 @@ _NUMBER = re.compile(NUMBER)
 _MOST_SHEETS_OFFERED = 8
 _ARFF_DATE = re.compile(r"""(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*""", re.IGNORECASE)
 
-
-class TextColumn(NamedTuple):
-    """A column's cells as text, and the type in which its source stored them."""
-
-    name: str
-    cells: pa.Array
-    stored_as: pa.DataType
+NamedColumn = tuple[str, pa.Array | pa.ChunkedArray]
 
 
 def sheet_grid(path: Path, options: ReadOptions) -> tuple[Grid, set[int]]:
@@ -147,7 +141,7 @@ def _cell_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def parquet_columns(path: Path) -> list[TextColumn]:
+def parquet_columns(path: Path) -> list[NamedColumn]:
     """The columns of a Parquet file."""
     import pyarrow.parquet as pq
 
@@ -163,7 +157,7 @@ def parquet_columns(path: Path) -> list[TextColumn]:
 
                 cells = _as_arrow(pd.read_parquet(path, columns=[field.name]).iloc[:, 0])
             if not field.name.startswith("__index_level_"):  # pandas' row labels
-                columns.append(_as_text(field.name, cells))
+                columns.append((field.name, cells))
     except (InputError, PermissionError):
         raise
     except (pa.ArrowException, OSError, ValueError) as error:
@@ -171,7 +165,7 @@ def parquet_columns(path: Path) -> list[TextColumn]:
     return columns
 
 
-def arff_columns(lines: list[str]) -> list[TextColumn]:
+def arff_columns(lines: list[str]) -> list[NamedColumn]:
     """The columns of an ARFF file. A nominal attribute holds categories, even if of digits."""
     import arff
 
@@ -183,17 +177,19 @@ def arff_columns(lines: list[str]) -> list[TextColumn]:
         # The library has no type for dates, and ours are read from their text anyway.
         content = arff.load(_ARFF_DATE.sub(r"\1string", line) for line in lines)
     except (arff.ArffException, ValueError, IndexError, OverflowError) as error:
-        reason = error if isinstance(error, arff.ArffException) else "a value is malformed"
+        # The library's own wording fails on a % in the file's text.
+        reason = getattr(error, "message", None) or "a value is malformed"
+        reason = reason.replace("%d", str(getattr(error, "line", "")))
         raise InputError(f"it is not a readable ARFF file: {reason}") from None
     columns = []
     for j, (name, declared) in enumerate(content["attributes"]):
         cells = _as_arrow([row[j] for row in content["data"]])
         is_nominal = isinstance(declared, list)
-        columns.append(_as_text(name, cells.dictionary_encode() if is_nominal else cells))
+        columns.append((name, cells.dictionary_encode() if is_nominal else cells))
     return columns
 
 
-def frame_columns(frame: Any) -> list[TextColumn]:
+def frame_columns(frame: Any) -> list[NamedColumn]:
     """The columns of a DataFrame, or of a mapping of names to columns."""
     try:
         arrays = [(str(name), _as_arrow(cells)) for name, cells in frame.items()]
@@ -201,7 +197,7 @@ def frame_columns(frame: Any) -> list[TextColumn]:
         raise InputError(f"Pass a DataFrame or a mapping of names to columns ({error}).") from None
     if len({len(cells) for _, cells in arrays}) > 1:
         raise InputError("Pass a DataFrame or a mapping of names to columns of one length.")
-    return [_as_text(name, cells) for name, cells in arrays]
+    return arrays
 
 
 def _as_arrow(cells: Any) -> pa.Array:
@@ -223,8 +219,8 @@ def _as_arrow(cells: Any) -> pa.Array:
     return pa.array(["" if pd.isna(c) is True else _cell_text(c) for c in cells], pa.string())
 
 
-def _as_text(name: str, column: pa.Array | pa.ChunkedArray) -> TextColumn:
-    """Numbers become text that reads back exactly, and a duration the count of its ticks."""
+def as_text(column: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, pa.DataType]:
+    """Text that reads back exactly, and the type it had. A duration is the count of its ticks."""
     stored = column.type
     try:
         if pa.types.is_float32(stored):
@@ -237,4 +233,4 @@ def _as_text(name: str, column: pa.Array | pa.ChunkedArray) -> TextColumn:
     if stored in (pa.string(), pa.large_string(), pa.string_view()):
         stored = pa.string()
     is_text = stored == pa.string() or pa.types.is_dictionary(stored)
-    return TextColumn(name, trimmed(cells) if is_text else cells, stored)
+    return trimmed(cells) if is_text else cells, stored

@@ -47,7 +47,8 @@ def read_lines(path: Path, options: ReadOptions) -> list[str]:
         lines = text.removeprefix("\ufeff").split("\n")
         for span in options.skipped_rows():
             lines[span] = [""] * len(lines[span])
-        "".join(lines).encode()  # Bytes that are no text count only in the rows that are read.
+        if not text.isascii():  # Bytes that are no text count only in the rows that are read.
+            "".join(lines).encode()
         if "\0" in next(filter(None, lines), ""):
             raise UnicodeError
     except LookupError:
@@ -147,8 +148,8 @@ def _detect_delimiter(all_lines: list[str]) -> str:
         )
     lines = _table_lines(lines)[:_SAMPLE_LINES]
     sample = "\n".join(lines[-max(3, _SAMPLE_CHARACTERS // longest) :])
-    # Padding and quoted text say nothing about the delimiter, and would mislead the detector.
-    sample = re.sub(r'"[^"]*"', "text", sample)
+    # Padding, quoted text and the space in a time stamp say nothing about the delimiter.
+    sample = re.sub(r'"[^"]*"', "text", re.sub(r"(?<=-\d\d) (?=\d\d:)", "T", sample))
     sample = re.sub(r" *([,;|\t\n]) *", r"\1", re.sub(r" +", " ", sample)).strip(" \n")
     lines = sample.split("\n")
     frequent = [mark for mark in MARKS if 2 * sum(mark in line for line in lines) > len(lines)]

@@ -142,7 +142,8 @@ class TextTable:
         if not self.naming:
             raise self.error(
                 fault,
-                f" No header was found, so the columns are column1 to column{len(self.names)}.",
+                f" No header was found, so the columns are column1 to column{len(self.names)}, ",
+                *("unless you give ", Option("names"), "."),
                 Fix("header", True, "If the first row is the header,"),
             )
         keys = {name_key(own): own for own in self.names}
@@ -202,18 +203,18 @@ def _check_file(path: Path, suffix: str, options: ReadOptions) -> None:
         raise InputError("only .xlsx workbooks have sheets. Leave out ", Option("sheet"), ".")
 
 
-def _of_columns(columns: list[sources.TextColumn], options: ReadOptions) -> TextTable:
+def _of_columns(columns: list[sources.NamedColumn], options: ReadOptions) -> TextTable:
     """The table of a source that names its columns. Its rows count from 1."""
-    numbers = np.arange(1, len(columns[0].cells) + 1 if columns else 1)
-    names = _given_names(options, len(columns)) or [column.name for column in columns]
+    numbers = np.arange(1, len(columns[0][1]) + 1 if columns else 1)
+    texts = [sources.as_text(cells) for _, cells in columns]
     table = TextTable(
         source="DataFrame",
         options=options,
         delimiter=None,
         naming="the names given" if options.names else "its own names",
-        names=tuple(tidy(name) or f"column{j}" for j, name in enumerate(names, start=1)),
-        columns=tuple(column.cells for column in columns),
-        types=tuple(column.stored_as for column in columns),
+        names=_column_names([name for name, _ in columns], options),
+        columns=tuple(cells for cells, _ in texts),
+        types=tuple(stored_as for _, stored_as in texts),
         row_numbers=numbers,
         notes=(),
     )
@@ -251,14 +252,13 @@ def _of_grid(
         choices = (kept, used, list(range(layout.width)))
         kept = next((own for own in choices if len(own) == len(options.column_names())), kept)
         naming = "the names given"
-    names = _given_names(options, len(kept)) or [names[j] for j in kept]
     is_text = grid.delimiter is not None
     table = TextTable(
         source="",
         options=options,
         delimiter=grid.delimiter,
         naming=naming,
-        names=tuple(tidy(name) or f"column{j}" for j, name in enumerate(names, start=1)),
+        names=_column_names([names[j] for j in kept], options),
         columns=tuple(columns[j] for j in kept),
         types=tuple(pa.string() if is_text or j in typed_as_text else pa.float64() for j in kept),
         row_numbers=grid.numbers[layout.rows],
@@ -267,15 +267,15 @@ def _of_grid(
     return table.rows(np.any([filled[j] for j in kept], axis=0)) if beside else table
 
 
-def _given_names(options: ReadOptions, n_columns: int) -> list[str]:
-    names = options.column_names()
-    if options.names and len(names) != n_columns:
+def _column_names(own: list[str], options: ReadOptions) -> tuple[str, ...]:
+    names = options.column_names() if options.names else own
+    if len(names) != len(own):
         raise InputError(
             Option("names"),
-            f" has {counted(len(names), 'name')}, but the rows have {counted(n_columns, 'cell')}. "
+            f" has {counted(len(names), 'name')}, but the rows have {counted(len(own), 'cell')}. "
             "Give one for each column, with commas between them.",
         )
-    return names
+    return tuple(tidy(name) or f"column{j}" for j, name in enumerate(names, start=1))
 
 
 def _beside_the_table(used: list[int], filled: list[Mask], expected: list[int]) -> list[int]:
