@@ -1,4 +1,4 @@
-"""CompactRBF on repeats, wild cells, and heavy tails in the noise or the inputs.
+"""CompactRBF on repeats, outliers, and heavy tails in the noise or the inputs.
 
     python benchmarks/compact_dirty_data.py
 
@@ -39,7 +39,7 @@ def noisy_friedman(rng: Generator, noise: Array) -> Problem:
     return X, friedman(X.T) + noise, new, friedman(new.T)
 
 
-def wild_target(rng: Generator) -> Problem:
+def outlying_target(rng: Generator) -> Problem:
     """One target of 4,000 is 1000."""
     X, y, new, truth = noisy_friedman(rng, rng.normal(size=4000))
     y[0] = 1000
@@ -56,7 +56,7 @@ def raised(share: float, rng: Generator) -> Problem:
     return noisy_friedman(rng, rng.normal(size=4000) + 50 * (np.arange(4000) < share * 4000))
 
 
-def slipped_input(rng: Generator) -> Problem:
+def outlying_input(rng: Generator) -> Problem:
     """One input cell of 500 rows is 100 times too large."""
     X, y, new, truth = noisy_friedman(rng, rng.normal(size=500))
     X[0, rng.integers(8)] *= 100
@@ -72,12 +72,12 @@ def long_tailed_inputs(rng: Generator) -> Problem:
 
 CASES: list[tuple[str, Callable[[Generator], Problem], str, float]] = [
     ("repeated measurements", repeats, "squared_error", 0.05),
-    ("one wild target", wild_target, "squared_error", 0.3),
+    ("one outlying target", outlying_target, "squared_error", 0.3),
     ("t(2) noise", heavy_tails, "squared_error", 1.2),
     ("t(2) noise", heavy_tails, "robust", 0.5),
     ("2% of targets raised", partial(raised, 0.02), "robust", 0.3),
     ("5% of targets raised", partial(raised, 0.05), "robust", 0.3),
-    ("a slipped input cell", slipped_input, "squared_error", 0.7),
+    ("one outlying input cell", outlying_input, "squared_error", 0.7),
     ("long-tailed inputs", long_tailed_inputs, "squared_error", 1.1),
 ]
 

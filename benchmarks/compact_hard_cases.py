@@ -1,20 +1,12 @@
-"""CompactRBF on a periodic target and on two wide tables, beside release 1.
+"""CompactRBF on a periodic target and on two wide tables.
 
-    python benchmarks/compact_hard_cases.py                          this release alone
-    python benchmarks/compact_hard_cases.py --release-1 PATH/python  both; release 1 takes minutes
+    python benchmarks/compact_hard_cases.py
 
 Errors are RMSEs against the noise-free truth, and times are CPU seconds on one thread.
 """
 
-import argparse
-import json
-import subprocess
-import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
-from threadpoolctl import threadpool_limits
+from compact_jobs import error_and_seconds, in_parallel, parser_with_jobs
 
 from rbfgrow import CompactRBF
 
@@ -52,42 +44,21 @@ def problem(name: str, seed: int) -> tuple:
     return X[:n], truth[:n] + noise * rng.normal(size=n), X[n:], truth[n:]
 
 
-def measure(name: str, seed: int) -> tuple[float, float, int]:
-    """The error, the seconds and the units of whichever release this Python has."""
-    (X, y, new, truth), model = problem(name, seed), CompactRBF()
-    with threadpool_limits(1):
-        start = time.process_time()
-        model.fit(X, y)
-        seconds = time.process_time() - start
-    return float(np.sqrt(np.mean((model.predict(new) - truth) ** 2))), seconds, model.n_units_
+def measure(name: str, seed: int) -> str:
+    """One line of the table."""
+    model = CompactRBF()
+    error, seconds = error_and_seconds(model, *problem(name, seed))
+    return f"| {name} | {error:.3f} | {model.n_units_} | {seconds:.1f} |"
 
 
 def main() -> None:
     """Print the measurements as a Markdown table."""
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--release-1", metavar="PYTHON", help="a Python that has release 1")
-    parser.add_argument("--jobs", type=int, default=1)
+    parser = parser_with_jobs(__doc__)
     parser.add_argument("--seed", type=int, default=0, help="development used 1000 and up")
-    parser.add_argument("--case", choices=CASES, help="measure one case, and print it as JSON")
     flags = parser.parse_args()
-    if flags.case:
-        print(json.dumps(measure(flags.case, flags.seed)))
-        return
-
-    def run(python: str, name: str) -> list[float]:
-        command = [python, __file__, "--case", name, "--seed", str(flags.seed)]
-        return json.loads(subprocess.check_output(command))
-
-    pythons = [sys.executable, *filter(None, [flags.release_1])]
-    with ThreadPoolExecutor(flags.jobs) as pool:
-        runs = {name: [pool.submit(run, python, name) for python in pythons] for name in CASES}
-    print("| case | RMSE | units | fit, s | release 1's RMSE | time over release 1's | target |")
-    print("|---" + "|--:" * 5 + "|---|")
-    for name, futures in runs.items():
-        (error, seconds, units), *old = (future.result() for future in futures)
-        beside = f"{old[0][0]:.3f} | {seconds / old[0][1]:.3f}" if old else "- | -"
-        target = "RMSE 1.0" if name == "periodic" else "time 0.1, and no higher RMSE"
-        print(f"| {name} | {error:.3f} | {units} | {seconds:.1f} | {beside} | {target} |")
+    print("| case | RMSE | units | fit, s |\n|---|--:|--:|--:|")
+    for line in in_parallel(measure, [(name, flags.seed) for name in CASES], flags.jobs):
+        print(line, flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""CompactRBF on up to a million rows of 8 inputs: time, memory, and the gain from a second core.
+"""CompactRBF on up to a million rows of 8 inputs: time and memory.
 
     python benchmarks/compact_scale.py
 
@@ -28,12 +28,12 @@ def truth(X: Array) -> Array:
     return np.sin(3 * x[0] * x[1] + x[2]) + np.abs(x[3] - x[4]) + x[5] * np.cos(2 * (x[6] + x[7]))
 
 
-def measure(n_rows: int, threads: int) -> tuple[float, float, float, int, float]:
+def measure(n_rows: int) -> tuple[float, float, float, int, float]:
     """Seconds to fit and to predict, peak MiB, units, and the RMSE against the truth."""
     rng = np.random.default_rng(1000)
     X, new = rng.uniform(-1, 1, (n_rows, 8)), rng.uniform(-1, 1, (10_000, 8))
     y = truth(X) + NOISE * rng.normal(size=n_rows)
-    with threadpool_limits(threads):
+    with threadpool_limits(1):
         start = time.perf_counter()
         model = CompactRBF().fit(X, y)
         fitted = time.perf_counter()
@@ -49,15 +49,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rows", type=int, default=1_000_000, help="default: a million")
     most = parser.parse_args().rows
-    print("| rows | threads | fit, s | times the first | predict, s | peak MiB | units | RMSE |")
-    print("|--:" * 8 + "|")
+    print("| rows | fit, s | times the first | predict, s | peak MiB | units | RMSE |")
+    print("|--:" * 7 + "|")
     first = None
-    for n_rows, threads in [(most // 10, 1), (most, 1), (most, 2)]:
+    for n_rows in (most // 10, most):
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            fit, predict, peak, units, error = process.submit(measure, n_rows, threads).result()
+            fit, predict, peak, units, error = process.submit(measure, n_rows).result()
         first = first or fit
         print(
-            f"| {n_rows:,} | {threads} | {fit:.1f} | {fit / first:.2f} | {predict:.2f} "
+            f"| {n_rows:,} | {fit:.1f} | {fit / first:.2f} | {predict:.2f} "
             f"| {peak:.0f} | {units} | {error:.4f} |",
             flush=True,
         )

@@ -20,13 +20,12 @@ class Tuning:
     confirming_share: float = 0.03
     robust_steps: int = 2
 
-    # The log link must gain this much log-likelihood for each row.
-    log_link_gain: float = 0.4
-    precise_log_link_gain: float = 0.05
+    # The log link must gain this much merit.
+    log_link_gain: float = 0.7
     # A warp must gain this much for each row, times the square root of the number of rows.
     warp_gain: float = 2.5
-    # A warped input also keeps a slope of its own if that has this t value.
-    plain_slope_evidence: float = 3.0
+    # Warped inputs also keep their plain slopes if each gains this much chi-square on average.
+    plain_slope_gain: float = 5.0
     # With more inputs than this, the units see at most so many of them, and so many components.
     wide_inputs: int = 150
     selected_inputs: int = 40
@@ -62,7 +61,7 @@ class Tuning:
     # The committee stops once an iteration of all its folds takes this many multiplications.
     committee_work: float = 4e8
     # The precision of the prior that draws the stack's weights toward equal shares.
-    stack_precision: float = 4.0
+    stack_precision: float = 8.0
     # No teacher is believed that a class is rarer than this.
     least_probability: float = 0.005
     # The ramps on each input by which the step from a logarithm to a mean may vary.
@@ -90,11 +89,11 @@ class Tuning:
     on_line: float = 0.25
     # The share of partners that are no neighbours, and their weight unless the stack is precise.
     far_share: float = 0.35
-    far_weight: float = 0.2
+    far_weight: float = 0.12
     # The share of rows that lie beyond an input's range.
     beyond_share: float = 0.08
     # The real rows together weigh at least this share of the synthetic ones.
-    real_share: float = 0.3
+    real_share: float = 0.7
 
     # Students grow on this many rows. Unless the stack's error is precise, Adam soon takes over.
     student_rows: int = 1500

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import bdtrc
 
 from rbfgrow.arrays import Array, Indices
-from rbfgrow.compact.kriging import best_hyperparameters
+from rbfgrow.compact.kriging import Kriging, best_hyperparameters
 from rbfgrow.compact.least_squares import Prior, solve
 from rbfgrow.compact.losses import Link, Loss, every_class
 from rbfgrow.compact.options import Options, Tuning
@@ -66,8 +66,14 @@ def prepare(
         scaler = Scaler(link.apply(table.Y), table.weights)
         table = replace(table, Y=scaler.apply(link.apply(table.Y)))
         # Along a long tail, a chance slope would do much harm, and exp would magnify any slope.
-        is_clear = np.abs(_t_values(rows)) > tuning.plain_slope_evidence
-        preprocessor = preprocessor.with_plain_slopes(is_clear & (link.name != "log"))
+        lean = preprocessor.without_plain_slopes()
+        errors = [
+            _linear_error(p.rows(sample.X, table.Y[seen], sample.weights))
+            for p in (lean, preprocessor)
+        ]
+        chi_square = len(sample) * np.log(errors[0] / errors[1])
+        if link.name == "log" or chi_square < tuning.plain_slope_gain * len(lean.warp.columns):
+            preprocessor = lean
         rows = preprocessor.rows(sample.X, table.Y[seen], sample.weights)
         loss, mean, deviation = replace(loss, link=link), scaler.mean, scaler.deviation
     else:
@@ -82,40 +88,44 @@ def prepare(
     return Problem(table, preprocessor, loss, mean, deviation, seen, rows, folds, kernel)
 
 
-def _t_values(rows: Rows) -> Array:
-    """(d,): each plain input's slope over its standard error, in a linear fit."""
-    rows = replace(rows, targets=Scaler(rows.targets.T, rows.weights).apply(rows.targets.T).T)
-    fit = solve(rows, Prior.first(rows, 1e-6), Units.none(len(rows.inputs)))
-    variances = (fit.mse + 1e-14) * cholesky_inverse(fit.factor).diagonal()
-    return (fit.coefficients[:, 0] / np.sqrt(variances))[1 : 1 + len(rows.inputs)]
+def _linear_error(rows: Rows) -> float:
+    return solve(rows, Prior.first(rows, 0.0), Units.none(len(rows.inputs))).mse + Loss.negligible
 
 
 def choose_link(rows: Rows, y: Array, options: Options) -> tuple[Link, Array]:
-    """The link under which kriging finds these rows likelier, and kriging's hyperparameters.
+    """The link under which kriging describes these rows better, and kriging's hyperparameters.
 
     `y` holds the whole table's targets.
     """
-    tuning = options.tuning
-    can_be_log = y.min() >= 0 and len(rows) >= 2 * FOLDS and len(np.unique(y)) > 2
-    if options.link == "log":
-        return Link.log(y), _evidence(rows, Link.log(y), tuning)[0]
-    kernel, plain = _evidence(rows, Link(), tuning)
+    links = [Link.log(y) if options.link == "log" else Link()]
     # Over a narrow range the logarithm is nearly a straight line.
-    if options.link == "auto" and can_be_log and y.max() > 1.5 * y.min():
-        of_logs, logged = _evidence(rows, Link.log(y), tuning)
-        is_precise = np.exp(of_logs[3]) < tuning.precise
-        if logged - plain > (tuning.precise_log_link_gain if is_precise else tuning.log_link_gain):
-            return Link.log(y), of_logs
-    return Link(), kernel
+    is_wide = y.min() >= 0 and y.max() > 1.5 * y.min() and len(np.unique(y)) > 2
+    if options.link == "auto" and is_wide and len(rows) >= 2 * FOLDS:
+        links.append(Link.log(y))
+    kernels, merits = zip(*(_merit(rows, link, options.tuning) for link in links), strict=True)
+    best = int(merits[-1] - merits[0] > options.tuning.log_link_gain)
+    return links[best], kernels[best]
 
 
-def _evidence(rows: Rows, link: Link, tuning: Tuning) -> tuple[Array, float]:
-    """The best hyperparameters, and the log-likelihood for each row in the target's own units."""
-    z = link.apply(rows.targets.T)
-    scaler, first = Scaler(z, rows.weights), z[: tuning.kernel_rows]
-    kernel, cost = best_hyperparameters(replace(rows, targets=scaler.apply(z).T), tuning)
-    jacobian = np.log(scaler.deviation[0]) + (first.mean() if link.name == "log" else 0)
-    return kernel, -cost / len(first) - jacobian
+def _merit(rows: Rows, link: Link, tuning: Tuning) -> tuple[Array, float]:
+    """The best hyperparameters, and the log-likelihood of a row less the log of the LOO MSE.
+
+    The likelihood alone favours the logarithm wherever large values scatter more, even if it
+    predicts them worse.
+    """
+    rows = rows[: tuning.kernel_rows]
+    y, z = rows.targets[0], link.apply(rows.targets.T)
+    scaler = Scaler(z, rows.weights)
+    rows = replace(rows, targets=scaler.apply(z).T)
+    kernel, cost = best_hyperparameters(rows, tuning)
+    jacobian = np.log(scaler.deviation[0]) + (z.mean() if link.name == "log" else 0)
+    process = Kriging.fit(rows, kernel)
+    left_out = (
+        z[:, 0]
+        - scaler.deviation * process.dual[:, 0] / cholesky_inverse(process.factor).diagonal()
+    )
+    miss = np.hypot.reduce((link.undo(left_out) - y) * rows.root_weights) + np.finfo(float).tiny
+    return kernel, -cost / len(y) - jacobian - 2 * np.log(miss)
 
 
 def choose_bounds(y: Array) -> tuple[float, float]:

@@ -75,10 +75,10 @@ class Preprocessor:
         self.warp = choose_warp(X, self.plain, warp_gain)
         self.warped = Scaler(self.warp.apply(X), weights)
 
-    def with_plain_slopes(self, kept: np.ndarray) -> "Preprocessor":
-        """The same, but a warped input that is not `kept` (d,) acts only through its warp."""
+    def without_plain_slopes(self) -> "Preprocessor":
+        """The same, but a warped input acts only through its warp."""
         other = deepcopy(self)
-        other.plain.varies &= kept | (self.warp.scales == 0)
+        other.plain.varies[self.warp.columns] = False
         return other
 
     def rows(self, X: Array, Y: Array | None = None, weights: Array | None = None) -> Rows:

@@ -4,6 +4,8 @@ Random splits (Geurts et al. 2006) are quicker than the best ones, and their sum
 makes it more accurate and easier to distil. scikit-learn's boosting does not offer them.
 """
 
+from functools import partial
+
 import numpy as np
 from sklearn import config_context
 from sklearn.tree import ExtraTreeRegressor
@@ -66,7 +68,7 @@ class Trees:
 
 
 class Boosting:
-    """Boosted trees for each fold, which stop together."""
+    """The folds find the number of trees, and two sets of so many are then fitted to all rows."""
 
     def __init__(self, tuning: Tuning, rng: np.random.Generator) -> None:
         self._tuning, self._rng = tuning, rng
@@ -74,10 +76,8 @@ class Boosting:
     def fit(self, rows: Rows, folds: list[Part], rival: float) -> Array:
         """Add trees until the error has levelled, or cannot come near the rival's."""
         tuning, step = self._tuning, 25
-        self._members = [
-            Trees(rows[train], tuning.boosting_rate, tuning, self._rng, boosted=True)
-            for train, _ in folds
-        ]
+        make = partial(Trees, rate=tuning.boosting_rate, tuning=tuning, rng=self._rng, boosted=True)
+        self._members = [make(rows[train]) for train, _ in folds]
         tests, tested = [rows[test] for _, test in folds], rows[np.hstack([t for _, t in folds])]
         held_out, last = np.zeros(tested.targets.shape), np.inf
         for done in range(0, tuning.boosting_trees, step):
@@ -87,6 +87,8 @@ class Boosting:
             if error > 0.995 * last or error - 3 * (last - error) > 1.3 * np.sqrt(rival):
                 break
             last = error
+        if len(folds) > 1:
+            self._members = [make(rows).add(done + step) for _ in range(2)]
         return held_out
 
     def predict(self, rows: Rows) -> Array:
