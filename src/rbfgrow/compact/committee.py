@@ -7,7 +7,7 @@ import numpy as np
 from rbfgrow.arrays import Array
 from rbfgrow.compact.growth import Trainer
 from rbfgrow.compact.least_squares import Fit
-from rbfgrow.compact.losses import SquaredError
+from rbfgrow.compact.losses import Loss, SquaredError
 from rbfgrow.compact.rows import Network, Rows
 from rbfgrow.splitting.splitter import Part
 
@@ -81,7 +81,7 @@ class _Growth:
             self._errors.append(np.inf)
             for length in (self._tuning.committee_sizes, 1):
                 held_out = np.mean(self._outputs[-length:], axis=0)
-                error = self._tested.error(held_out, SquaredError()) + SquaredError.negligible
+                error = self._tested.held_out_error(held_out, SquaredError()) + Loss.negligible
                 self._errors[-1] = min(self._errors[-1], error)
                 if error < 0.996 * self.error:
                     self.members, self.held_out, self.error = self.stages[-length:], held_out, error

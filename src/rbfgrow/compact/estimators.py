@@ -52,6 +52,8 @@ class _Compact(BaseEstimator):
         if self.n_units is not None:
             check_count("n_units", self.n_units)
         check_count("max_units", self.max_units)
+        if self.max_parameters is not None:
+            check_count("max_parameters", self.max_parameters)
         check_flag("warp", self.warp)
         check_count("max_iter", self.max_iter)
         check_number("tol", self.tol, allow_zero=True)
@@ -62,9 +64,12 @@ class _Compact(BaseEstimator):
             raise ValueError(f"extra_teachers must be a list of estimators; got {teachers!r}.")
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         limits = self.n_units, self.max_units, self.warp, self.max_iter, self.tol
-        return Options(*limits, seed, tuple(teachers), tuning=self.tuning)
+        most = self.max_parameters or np.inf
+        return Options(*limits, seed, tuple(teachers), max_parameters=most, tuning=self.tuning)
 
     def _fit(self, table: Table, places: Indices, loss: Loss, options: Options) -> FitResult:
+        if options.max_parameters < (m := table.Y.shape[1]):
+            raise ValueError(f"max_parameters must be at least {m}, a bias for each output.")
         iterations = []
         progress = tqdm(desc=type(self).__name__, unit=" trainings", disable=not self.verbose)
 
@@ -75,11 +80,23 @@ class _Compact(BaseEstimator):
 
         # More threads would slow the many small products, and change the order of sums.
         with progress, _blas().limit(limits=1):
-            result = fit_network(table, loss, replace(options, report=report))
+            try:
+                result = fit_network(table, loss, replace(options, report=report))
+            except FloatingPointError:
+                raise ValueError(
+                    "In the data's own units the network has numbers beyond 1e308. Bring the "
+                    "scales of X and y nearer to 1."
+                ) from None
         self.network_, self.n_iter_ = result.network, sum(iterations)
         self.distrusted_rows_ = np.flatnonzero(result.distrusted[places] & (places >= 0))
         self.size_curve_, self.error_curve_ = size_curve(result.targets)
+        self._path = [network for network, _ in result.path]
+        self.size_path_ = np.array([(network.n_parameters, e) for network, e in result.path])
         return result
+
+    def path_shapes(self) -> list[WarpedRBFNetwork]:
+        """For each row of `size_path_`, a network of that shape. A saved model has none."""
+        return getattr(self, "_path", [])
 
 
 class CompactRBF(WarpedRBFRegressor, _Compact):
@@ -95,6 +112,8 @@ class CompactRBF(WarpedRBFRegressor, _Compact):
         Number of units. None chooses it, by the error on rows that are held out.
     max_units : int, default=128
         Most units to choose. It does not limit `n_units`.
+    max_parameters : int or None, default=None
+        Most parameters, as `n_parameters_` counts them. To meet it, even `n_units` are pruned.
     loss : "squared_error" or "robust", default="squared_error"
         The first estimates the mean, and leaves out only a few outliers. The second is for data
         that are dirty throughout, and estimates the centre of the bulk.
@@ -127,8 +146,10 @@ class CompactRBF(WarpedRBFRegressor, _Compact):
     link_, bounds_ : str, and (low, high) or None
         Those in use. An open end is infinite. With several targets, a tuple of one for each.
     size_curve_, error_curve_ : ndarray of shape (n_sizes,)
-        The sizes tried, and the estimated RMSE of each on new rows, in the target's units. With
-        `n_units` given, nothing is held out and it is the training RMSE.
+        The numbers of units tried, and the least estimated RMSE on new rows with at most so many.
+        With `n_units` given, nothing is held out and it is the training RMSE.
+    size_path_ : ndarray of shape (n_points, 2)
+        The parameters and that error, for each network that is better than all smaller ones.
     distrusted_rows_ : ndarray of shape (n_distrusted,)
         The positions of the rows that were left out for an outlying target or input.
     teacher_weights_ : ndarray of shape (n_teachers,)
@@ -148,6 +169,7 @@ class CompactRBF(WarpedRBFRegressor, _Compact):
         n_units: int | None = None,
         *,
         max_units: int = 128,
+        max_parameters: int | None = None,
         loss: Literal["squared_error", "robust"] = "squared_error",
         link: Literal["auto", "identity", "log"] = "auto",
         bounds: Literal["auto"] | tuple[float | None, float | None] | None = "auto",
@@ -161,6 +183,7 @@ class CompactRBF(WarpedRBFRegressor, _Compact):
     ) -> None:
         self.n_units = n_units
         self.max_units = max_units
+        self.max_parameters = max_parameters
         self.loss = loss
         self.link = link
         self.bounds = bounds
@@ -293,6 +316,8 @@ class CompactRBFClassifier(ClassifierMixin, _Compact):
         Number of units. None chooses it, by the estimated log loss on new rows.
     max_units : int, default=128
         Most units to choose. It does not limit `n_units`.
+    max_parameters : int or None, default=None
+        Most parameters, as `n_parameters_` counts them. To meet it, even `n_units` are pruned.
     class_weight : None, "balanced" or dict, default=None
         A factor on the weight of each class's rows; 1 for a label that the dict lacks. "balanced"
         gives all classes the same total. The probabilities are then those of a population in
@@ -317,7 +342,9 @@ class CompactRBFClassifier(ClassifierMixin, _Compact):
     network_ : WarpedRBFNetwork
         The logits, as a function of the inputs in their own units.
     size_curve_, error_curve_ : ndarray of shape (n_sizes,)
-        The sizes tried, and the estimated log loss of each on new rows.
+        The numbers of units tried, and the least estimated log loss with at most so many.
+    size_path_ : ndarray of shape (n_points, 2)
+        The parameters and that error, for each network that is better than all smaller ones.
     distrusted_rows_ : ndarray of shape (n_distrusted,)
         The positions of the rows that were left out for an outlying input.
     n_iter_ : int
@@ -331,6 +358,7 @@ class CompactRBFClassifier(ClassifierMixin, _Compact):
         n_units: int | None = None,
         *,
         max_units: int = 128,
+        max_parameters: int | None = None,
         class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
         warp: bool = True,
         extra_teachers: Sequence[Any] = (),
@@ -341,6 +369,7 @@ class CompactRBFClassifier(ClassifierMixin, _Compact):
     ) -> None:
         self.n_units = n_units
         self.max_units = max_units
+        self.max_parameters = max_parameters
         self.class_weight = class_weight
         self.warp = warp
         self.extra_teachers = extra_teachers

@@ -77,6 +77,10 @@ class SquaredError:
         """(n,): a second derivative that all outputs share."""
         return np.ones(outputs.shape[1])
 
+    def curvature_root(self, outputs: Array, targets: Array, signs: Array) -> Array:
+        """(m, n): for random signs, vectors whose mean outer product is each row's Hessian."""
+        return signs
+
     def newton_step(self, outputs: Array, targets: Array) -> tuple[Array, Array]:
         """The working residuals (m, n) and weights (n,) of iteratively reweighted least squares."""
         curvature = self.curvature(outputs, targets)
@@ -149,6 +153,14 @@ class CrossEntropy(SquaredError):
         """(n,): taken halfway to the target and kept above 0, so that no step is huge."""
         between = (self.expected(outputs) + targets) / 2
         return np.mean(between * (1 - between), axis=0) + 0.003 / len(outputs)
+
+    def curvature_root(self, outputs: Array, targets: Array, signs: Array) -> Array:
+        """(m, n): the Hessian diag(p) - pp' is taken halfway to the target."""
+        between = (self.expected(outputs) + targets) / 2
+        if len(outputs) == 1:
+            return np.sqrt(between * (1 - between) + 1e-6)
+        roots = np.sqrt(between) * signs
+        return roots - between * roots.sum(axis=0)
 
 
 Loss = SquaredError

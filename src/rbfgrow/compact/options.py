@@ -1,5 +1,6 @@
 """What a fit is told: the user's options, and the values that were tuned on benchmarks."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -20,8 +21,8 @@ class Tuning:
     confirming_share: float = 0.03
     robust_steps: int = 2
 
-    # The log link must gain this much merit.
-    log_link_gain: float = 0.7
+    # The log link must gain this much log-likelihood for each row.
+    log_link_gain: float = 1.0
     # A warp must gain this much for each row, times the square root of the number of rows.
     warp_gain: float = 2.5
     # Warped inputs also keep their plain slopes if each gains this much chi-square on average.
@@ -83,27 +84,45 @@ class Tuning:
 
     # The transfer set has this many synthetic rows for each real one, within a range.
     synthetic_per_row: int = 15
-    synthetic_rows: tuple[int, int] = (1400, 10_000)
+    synthetic_rows: tuple[int, int] = (4000, 10_000)
     # A synthetic row takes this share of its cells from its partner, or lies on the line to it.
     crossed_cells: float = 0.3
+    jitter: float = 0.7
     on_line: float = 0.25
     # The share of partners that are no neighbours, and their weight unless the stack is precise.
     far_share: float = 0.35
     far_weight: float = 0.12
     # The share of rows that lie beyond an input's range.
-    beyond_share: float = 0.08
+    beyond_share: float = 0.0
     # The real rows together weigh at least this share of the synthetic ones.
     real_share: float = 0.7
 
     # Students grow on this many rows. Unless the stack's error is precise, Adam soon takes over.
     student_rows: int = 1500
+    grown_students: int = 6
+    size_factor: float = 58
     precise: float = 1e-3
     adam_units: int = 24
     adam_steps: int = 1500
     adam_rate: float = 0.07
     start_from_committee: bool = True
-    # Doubling the cost must lower the estimated loss by this share.
-    doubling_gain: float = 0.01
+
+    # Adam prunes to this share at a time. From this size on, the surgeon does.
+    adam_kept: float = 0.45
+    pruning_steps: int = 700
+    pruning_rate: float = 0.035
+    surgeon_parameters: int = 450
+    surgeon_kept: float = 0.85
+    surgeon_rows: int = 3000
+    surgeon_dampings: tuple[float, ...] = (0.1, 3, 100)
+    # The iterations after a cut times the parameters, and the most iterations.
+    surgeon_work: int = 500
+    last_iterations: int = 8
+    # The penalty on a pruned network, as a share of its teachers' error.
+    ridge: float = 0.05
+    prune_grown: bool = False
+    # A smaller student is chosen if its estimated loss is higher by at most this share.
+    tolerance: float = 0.02
 
     # Error bars: the ramps on each input, whether the units have one, and the most boxes.
     noise_ramps: int = 5
@@ -115,7 +134,8 @@ class Tuning:
 class Options:
     """The estimators' parameters, checked. `alpha` is None for "auto".
 
-    `report` is called after each training, with the units and the iterations.
+    `report` is called after each training, with the units and the iterations. `cost` gives the
+    parameters that a network in standard units would have in the table's.
     """
 
     n_units: int | None
@@ -127,5 +147,7 @@ class Options:
     extra_teachers: tuple[Any, ...] = ()
     alpha: float | None = None
     link: str = "identity"
+    max_parameters: float = math.inf
+    cost: Callable[[Any], int] = lambda network: network.n_free
     report: Callable[[int, int], object] = lambda n_units, n_iter: None
     tuning: Tuning = Tuning()

@@ -18,6 +18,7 @@ from rbfgrow.compact.options import Options
 from rbfgrow.compact.outliers import outlying_inputs
 from rbfgrow.compact.prepare import Problem, choose_bounds
 from rbfgrow.compact.preprocessing import Preprocessor
+from rbfgrow.compact.rows import Network
 from rbfgrow.compact.sharing import shared_network
 from rbfgrow.compact.table import Table
 from rbfgrow.compact.targets import TargetFit, fit_target
@@ -32,10 +33,12 @@ Bounds = tuple[float, float]
 class FitResult:
     """A network in the table's units, with a fit, bounds and error bars for each target.
 
-    Classes count as one target, which has neither bounds nor error bars.
+    Classes count as one target, which has neither bounds nor error bars. `path` has networks of
+    other sizes, each with its RMSE or log loss.
     """
 
     network: WarpedRBFNetwork
+    path: list[tuple[WarpedRBFNetwork, float]]
     targets: list[TargetFit]
     distrusted: np.ndarray
     bounds: list[Bounds]
@@ -54,7 +57,10 @@ def fit_network(table: Table, loss: Loss, options: Options) -> FitResult:
 
     trusted, projection, warp_gain = table[~distrusted], None, np.inf
     if table.X.shape[1] > tuning.wide_inputs:
-        projection = Projection(trusted, tuning.selected_inputs, components=options.warp)
+        # A component costs a parameter for every input.
+        is_affordable = options.max_parameters > tuning.selected_inputs * table.X.shape[1]
+        components = options.warp and is_affordable
+        projection = Projection(trusted, tuning.selected_inputs, components=components)
     elif options.warp:
         warp_gain = tuning.warp_gain
     narrow = np.asarray if projection is None else projection.apply
@@ -64,21 +70,38 @@ def fit_network(table: Table, loss: Loss, options: Options) -> FitResult:
     tables = [
         replace(table, Y=table.Y[:, own])[at] for own, at in zip(columns, places, strict=True)
     ]
-    fits = [fit_target(replace(t, X=narrow(t.X)), preprocessor, loss, options) for t in tables]
-    network = _restored(fits, preprocessor, options)
-    if projection is not None:
-        network = projection.widened(network)
+
+    def restored(
+        network: Network, means: Array | float, deviations: Array | float
+    ) -> WarpedRBFNetwork:
+        own = preprocessor.restored(network, means, deviations)
+        return own if projection is None else projection.widened(own)
+
+    options = replace(options, cost=lambda network: restored(network, 0, 1).n_parameters)
+    # Several targets meet the budget together.
+    alone = options if len(tables) == 1 else replace(options, max_parameters=np.inf)
+    fits = [fit_target(replace(t, X=narrow(t.X)), preprocessor, loss, alone) for t in tables]
+    shared, path = shared_network(fits, preprocessor, options)
+    means = np.concatenate([fit.problem.mean for fit in fits])
+    deviations = np.concatenate([fit.problem.deviation for fit in fits])
+    network = restored(shared, means, deviations)
 
     def kriging_variance(problem: Problem, X: Array) -> Array:
         process = Kriging.fit(problem.rows[: tuning.kernel_rows], problem.kernel)
         return process.variances(preprocessor.rows(narrow(X)))
 
-    result = FitResult(network, fits, distrusted, [], [])
+    sizes = [(restored(other, 0, 1), error) for other, error in path]
+    result = FitResult(network, sizes, fits, distrusted, [], [])
     for j, fit in enumerate(fits):
         distrusted[np.flatnonzero(places[j])[fit.distrusted]] = True
         kept, problem = tables[j][~fit.distrusted], fit.problem
-        held_out = problem.on_link_scale(fit.held_out[:, ~fit.distrusted])
-        if projection is not None:
+        outputs = fit.held_out[:, ~fit.distrusted]
+        if len(fits) > 1:  # Sharing may have added errors.
+            rows = preprocessor.rows(narrow(kept.X))
+            outputs += shared.predict(rows)[j] - fit.network.predict(rows)
+        held_out = problem.on_link_scale(outputs)
+        room = options.max_parameters - network.n_parameters
+        if projection is not None and room >= network.slopes[:, columns[j]].size:
             held_out += _add_remainder(network, columns[j], kept, problem.loss)
         if loss.is_least_squares:
             link, variance = problem.loss.link, partial(kriging_variance, problem)
@@ -86,22 +109,6 @@ def fit_network(table: Table, loss: Loss, options: Options) -> FitResult:
             result.error_models.append(errors)
             result.bounds.append(choose_bounds(kept.Y[:, 0]))
     return result
-
-
-def _restored(
-    fits: list[TargetFit], preprocessor: Preprocessor, options: Options
-) -> WarpedRBFNetwork:
-    means = np.concatenate([fit.problem.mean for fit in fits])
-    deviations = np.concatenate([fit.problem.deviation for fit in fits])
-    shared = shared_network(fits, preprocessor, options)
-    try:
-        with np.errstate(over="raise"):
-            return preprocessor.restored(shared, means, deviations)
-    except FloatingPointError:
-        raise ValueError(
-            "In the data's own units the network has numbers beyond 1e308. Bring the scales "
-            "of X and y nearer to 1."
-        ) from None
 
 
 def _add_remainder(

@@ -102,17 +102,16 @@ def choose_link(rows: Rows, y: Array, options: Options) -> tuple[Link, Array]:
     is_wide = y.min() >= 0 and y.max() > 1.5 * y.min() and len(np.unique(y)) > 2
     if options.link == "auto" and is_wide and len(rows) >= 2 * FOLDS:
         links.append(Link.log(y))
-    kernels, merits = zip(*(_merit(rows, link, options.tuning) for link in links), strict=True)
-    best = int(merits[-1] - merits[0] > options.tuning.log_link_gain)
+    kernels, likelihoods, misses = zip(*(_krige(rows, k, options.tuning) for k in links), strict=True)
+    # Wherever large values scatter more the logarithm is a little likelier, even if it predicts
+    # worse. So it must be much likelier, unless it predicts better too.
+    gain = likelihoods[-1] - likelihoods[0] + 2 * max(misses[0] - misses[-1], 0)
+    best = int(gain > options.tuning.log_link_gain)
     return links[best], kernels[best]
 
 
-def _merit(rows: Rows, link: Link, tuning: Tuning) -> tuple[Array, float]:
-    """The best hyperparameters, and the log-likelihood of a row less the log of the LOO MSE.
-
-    The likelihood alone favours the logarithm wherever large values scatter more, even if it
-    predicts them worse.
-    """
+def _krige(rows: Rows, link: Link, tuning: Tuning) -> tuple[Array, float, float]:
+    """The best hyperparameters, a row's log-likelihood, and the log of the leave-one-out RMSE."""
     rows = rows[: tuning.kernel_rows]
     y, z = rows.targets[0], link.apply(rows.targets.T)
     scaler = Scaler(z, rows.weights)
@@ -125,7 +124,7 @@ def _merit(rows: Rows, link: Link, tuning: Tuning) -> tuple[Array, float]:
         - scaler.deviation * process.dual[:, 0] / cholesky_inverse(process.factor).diagonal()
     )
     miss = np.hypot.reduce((link.undo(left_out) - y) * rows.root_weights) + np.finfo(float).tiny
-    return kernel, -cost / len(y) - jacobian - 2 * np.log(miss)
+    return kernel, -cost / len(y) - jacobian, np.log(miss)
 
 
 def choose_bounds(y: Array) -> tuple[float, float]:

@@ -1,7 +1,6 @@
 """The change of coordinates between a table's own units and those in which the search works."""
 
 from copy import deepcopy
-from dataclasses import replace
 
 import numpy as np
 
@@ -93,17 +92,18 @@ class Preprocessor:
         weights = np.ones(n) if weights is None else weights
         return Rows(X.T, monomials, plain, targets, weights, np.zeros((0, d)))
 
-    def restored(self, network: Network, means: Array, deviations: Array) -> WarpedRBFNetwork:
+    @np.errstate(over="raise")
+    def restored(
+        self, network: Network, means: Array | float, deviations: Array | float
+    ) -> WarpedRBFNetwork:
         """The function from the table's inputs to the network's outputs * deviations + means."""
         units, directions = network.units, network.directions
         k, d, warped = len(units), len(self.plain.mean), self.warped
         varies = np.append(warped.varies, np.ones(len(directions), bool))
-        centers, widths, peaks = units.as_gaussians(varies)
-        used = units.a[:, d:].any(axis=0)
+        links, centers, widths, peaks = units.as_gaussians(varies)
+        used = links[:, d:].any(axis=0)
         kept = np.append(np.ones(d, bool), used)
         on_warped = (directions[used] * warped.varies / warped.deviation).T
-        mean = np.append(warped.mean, warped.mean @ on_warped)
-        deviation = np.append(warped.deviation, np.ones(used.sum()))
 
         coefficients = network.coefficients * deviations
         slopes = coefficients[k + 1 : k + 1 + d] / self.plain.deviation[:, None]
@@ -111,13 +111,19 @@ class Preprocessor:
         warped_slopes[self.warp.columns] = coefficients[k + 1 + d :]
         warped_slopes /= warped.deviation[:, None]
         offset = self.plain.mean @ slopes + warped.mean @ warped_slopes
+        # An input that at most the plain slopes use needs no warp.
+        is_seen = links[:, :d].any(axis=0) | on_warped.any(axis=1) | warped_slopes.any(axis=1)
+        mean = np.append(np.where(is_seen, warped.mean, self.plain.mean), warped.mean @ on_warped)
+        deviation = np.where(is_seen, warped.deviation, self.plain.deviation)
+        deviation = np.append(deviation, np.ones(used.sum()))
         gaussians = RBFNetwork(
             centers=mean + deviation * centers[:, kept],
             widths=deviation * widths[:, kept],
             weights=coefficients[:k] * peaks[:, None],
             bias=means + coefficients[k] - offset,
         )
-        warp = replace(self.warp, directions=on_warped if used.any() else None)
+        origins, scales = self.warp.origins * is_seen, self.warp.scales * is_seen
+        warp = Warp(origins, scales, on_warped if used.any() else None)
         return WarpedRBFNetwork(
-            warp, gaussians, slopes, warped_slopes if warp.columns.size else None
+            warp, gaussians, slopes, warped_slopes if scales.any() else None, links[:, kept]
         )

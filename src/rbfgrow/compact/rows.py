@@ -70,6 +70,12 @@ class Rows:
         """The weighted mean loss of outputs (m, n)."""
         return float(np.average(loss.divergence(outputs, self.targets), weights=self.weights))
 
+    def held_out_error(self, outputs: Array, loss: Loss) -> float:
+        """The same, but no row counts for more than all others, or it alone would steer the fit."""
+        losses = loss.divergence(outputs, self.targets) * self.weights
+        excess = max(2 * losses.max() - losses.sum(), 0) if len(self) > 1 else 0
+        return float((losses.sum() - excess) / self.weights.sum())
+
     def features(self, units: Units) -> Array:
         """(k + 1 + L, n): all that the outputs are linear in."""
         return np.concatenate([units.outputs(self.monomials), self.plain])
@@ -96,6 +102,23 @@ class Network:
     def heights(self) -> Array:
         """(k, m)."""
         return self.coefficients[: len(self.units)]
+
+    @property
+    def arrays(self) -> tuple[Array, Array, Array, Array]:
+        """All parameters: a, b, the directions and the coefficients."""
+        return self.units.a, self.units.b, self.directions, self.coefficients
+
+    @property
+    def masks(self) -> list[np.ndarray]:
+        """Which of the `arrays`' entries are free to train: the biases, and all that are not 0."""
+        links, terms = self.units.sharpness != 0, self.coefficients != 0
+        terms[len(self.units)] = True
+        return [links, links, self.directions != 0, terms]
+
+    @cached_property
+    def n_free(self) -> int:
+        """How many those are."""
+        return sum(map(np.count_nonzero, self.masks))
 
     def predict(self, rows: Rows) -> Array:
         """(m, n) outputs."""

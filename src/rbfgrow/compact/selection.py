@@ -1,43 +1,49 @@
 """Stage 5: choose from the path of students, by error and cost."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
 
 from rbfgrow.compact.rows import Network
 
 
 @dataclass(frozen=True, eq=False)
 class Student:
-    """A network, and its estimated mean loss on new rows."""
+    """A network, its estimated mean loss on new rows, and its cost in parameters."""
 
     network: Network
     error: float
-
-
-def count_units(network: Network) -> float:
-    """The default cost."""
-    return len(network.units)
+    cost: int
 
 
 @dataclass(frozen=True)
 class Selector:
-    """Doubling the cost must lower the error by the share `gain`, unless it is `negligible`."""
+    """Errors tie if they differ by the share `tolerance`, or by a share of what is `negligible`."""
 
-    gain: float
+    tolerance: float
     negligible: float
-    cost: Callable[[Network], float] = count_units
+    most: float
 
     def select(self, path: Sequence[Student]) -> Student:
-        """The student with the lowest penalised score."""
-        return min(path, key=lambda student: self.score(student.error, self.cost(student.network)))
+        """The cheapest that ties with the best. If it costs too much, the best that does not."""
+        least = self.best(path).error
+        tied = min((s for s in path if self.ties(s.error, least)), key=lambda s: (s.cost, s.error))
+        return (
+            tied if tied.cost <= self.most else self.best([s for s in path if s.cost <= self.most])
+        )
 
-    def score(self, error: float, cost: float) -> float:
-        """The logarithm of the error, plus a penalty for each doubling of the cost."""
-        return float(np.log(error + self.negligible) + self.gain * np.log2(1 + cost))
+    def best(self, path: Sequence[Student]) -> Student:
+        """The student with the lowest error."""
+        return min(path, key=lambda student: student.error)
 
-    def would_prefer(self, error: float, cost: float, path: Sequence[Student]) -> bool:
-        """Whether a student of this error and cost would be chosen over those of the path."""
-        best = self.select(path)
-        return self.score(error, cost) < self.score(best.error, self.cost(best.network))
+    def ties(self, error: float, least: float) -> bool:
+        """Whether an error is as good as the least."""
+        return error + self.negligible <= (1 + self.tolerance) * (least + self.negligible)
+
+
+def pareto_front(path: Sequence[Student]) -> list[Student]:
+    """In order of cost, the students that are better than every cheaper one."""
+    front: list[Student] = []
+    for student in sorted(path, key=lambda s: (s.cost, s.error)):
+        if not front or student.error < front[-1].error:
+            front.append(student)
+    return front

@@ -3,43 +3,79 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.linalg import block_diag
 
 from rbfgrow.arrays import Array, Indices
 from rbfgrow.compact.growth import Trainer
 from rbfgrow.compact.least_squares import Prior, solve
+from rbfgrow.compact.losses import Loss
 from rbfgrow.compact.moves import with_fewer_units
 from rbfgrow.compact.options import Options
 from rbfgrow.compact.preprocessing import Preprocessor
-from rbfgrow.compact.rows import Network
+from rbfgrow.compact.pruning import Pruner
+from rbfgrow.compact.rows import Network, Rows
+from rbfgrow.compact.selection import Student, pareto_front
 from rbfgrow.compact.targets import TargetFit
 from rbfgrow.compact.transfer import synthetic_rows
 from rbfgrow.compact.units import Units
 
 
-def shared_network(fits: list[TargetFit], preprocessor: Preprocessor, options: Options) -> Network:
-    """All the targets' units. If they are too many, the least useful go and the rest are shared."""
+def shared_network(
+    fits: list[TargetFit], preprocessor: Preprocessor, options: Options
+) -> tuple[Network, list[tuple[Network, float]]]:
+    """All the targets' units. If they are too many, the least useful go and the rest are shared.
+
+    Also gives the path of sizes, as networks with their RMSE or log loss.
+    """
+    if len(fits) == 1:
+        path = pareto_front(fits[0].path)
+        return fits[0].network, [(s.network, _pooled(fits, [s.error])) for s in path]
     limit, rng = options.n_units or options.max_units, np.random.default_rng(options.seed)
-    network = fits[0].network
+    errors = np.array([fit.error + Loss.negligible for fit in fits])
+    # Each target is followed to within a share of its own error.
+    precisions = np.sqrt(errors.min() / errors)
+    rows = _common_rows(fits, preprocessor, errors.min(), options, rng)
+    own = [
+        replace(f.network, coefficients=f.network.coefficients * p)
+        for f, p in zip(fits, precisions, strict=True)
+    ]
+    rows = replace(rows, targets=np.vstack([network.predict(rows) for network in own]))
+
+    network = own[0]
     for count in range(2, len(fits) + 1):
-        network = _side_by_side(network, fits[count - 1].network)
+        network = _side_by_side(network, own[count - 1])
         if len(network.units) > limit:
-            network = _pruned(network, fits[:count], preprocessor, limit, Trainer(options, rng))
-    return network
+            part = replace(rows.along(network.directions), targets=rows.targets[:count])
+            fit = solve(part, Prior.first(part, 0.01 * errors.min()), network.units)
+            fit = with_fewer_units(fit, len(fit.units) - limit)
+            network = Trainer(options, rng).retrain(fit, part, options.max_iter)
+
+    pruner, students = Pruner(Loss(), errors.min(), options, rng), []
+    for smaller in (network, *pruner.path(network, rows)):
+        added = np.average((smaller.predict(rows) - rows.targets) ** 2, 1, rows.weights)
+        unscaled = Network(smaller.units, smaller.coefficients / precisions, smaller.directions)
+        error = _pooled(fits, errors + added / precisions**2)
+        students.append(Student(unscaled, error, options.cost(unscaled)))
+    chosen = next(s.network for s in students if s.cost <= options.max_parameters)
+    return chosen, [(s.network, s.error) for s in pareto_front(students)]
 
 
 def size_curve(fits: list[TargetFit]) -> tuple[Indices, Array]:
     """The sizes tried, and the RMSE or log loss if no target has more units than that."""
     sizes = np.unique([len(student.network.units) for fit in fits for student in fit.path])
-    errors = []
-    for fit in fits:
-        own = [len(student.network.units) for student in fit.path]
-        losses = np.array([student.error for student in fit.path])
-        errors.append(losses[np.searchsorted(own, sizes, "right") - 1])
-        if not fit.problem.loss.is_least_squares:
-            return sizes, errors[0]
-        errors[-1] = np.sqrt(errors[-1]) * fit.unit
-    return sizes, np.hypot.reduce(errors) / np.sqrt(len(fits))
+    errors = [
+        [min(s.error for s in fit.path if len(s.network.units) <= size) for fit in fits]
+        for size in sizes
+    ]
+    return sizes, np.array([_pooled(fits, own) for own in errors])
+
+
+def _pooled(fits: list[TargetFit], errors: ArrayLike) -> float:
+    """The log loss, or the RMSE over all targets in their own units, for each one's mean loss."""
+    if not fits[0].problem.loss.is_least_squares:
+        return float(np.mean(errors))
+    return float(np.hypot.reduce(np.sqrt(errors) * [f.unit for f in fits]) / np.sqrt(len(fits)))
 
 
 def _side_by_side(first: Network, second: Network) -> Network:
@@ -53,30 +89,16 @@ def _side_by_side(first: Network, second: Network) -> Network:
     return Network(Units(a, b), coefficients, np.vstack([first.directions, second.directions]))
 
 
-def _pruned(
-    network: Network,
+def _common_rows(
     fits: list[TargetFit],
     preprocessor: Preprocessor,
-    n_units: int,
-    trainer: Trainer,
-) -> Network:
-    """A smaller network that follows each target's own, to within a share of that one's error."""
-    problem = max((fit.problem for fit in fits), key=lambda problem: len(problem.rows))
-    errors = np.array([fit.error + problem.loss.negligible for fit in fits])
-    X, weights = problem.rows.X.T, problem.rows.weights
-    if len(X) > 1:
-        synthetic, of_synthetic = synthetic_rows(
-            problem.rows, errors.min(), trainer.options.tuning, trainer.rng
-        )
-        X, weights = np.vstack([X, synthetic]), np.append(weights, of_synthetic)
-    rows = preprocessor.rows(X, weights=weights)
-    precisions = np.sqrt(errors.min() / errors)
-    targets = np.vstack([fit.network.predict(rows) for fit in fits]) * precisions[:, None]
-    rows = replace(rows.along(network.directions), targets=targets)
-    fit = solve(rows, Prior.first(rows, 0.01 * errors.min()), network.units)
-    fit = with_fewer_units(fit, len(fit.units) - n_units)
-    fit = trainer.retrain(fit, rows, trainer.options.max_iter)
-    d = len(rows.inputs)
-    used = np.append(np.ones(d, bool), fit.units.sharpness[:, d:].any(axis=0))
-    units = Units(fit.units.a[:, used], fit.units.b[:, used])
-    return Network(units, fit.coefficients / precisions, fit.directions[used[d:]])
+    error: float,
+    options: Options,
+    rng: np.random.Generator,
+) -> Rows:
+    """Some real rows of each target, and synthetic ones around them."""
+    X = np.unique(np.hstack([fit.problem.rows[:2000].X for fit in fits]).T, axis=0)
+    if len(X) == 1:
+        return preprocessor.rows(X)
+    synthetic, weights = synthetic_rows(preprocessor.rows(X), error, options.tuning, rng)
+    return preprocessor.rows(np.vstack([X, synthetic]), weights=np.append(np.ones(len(X)), weights))

@@ -1,6 +1,7 @@
 """Fitting one target, or one set of classes: stages 1 to 5, and the loops around them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,9 +15,10 @@ from rbfgrow.compact.options import Options
 from rbfgrow.compact.outliers import MAX_ROWS, MIN_ROWS, NEIGHBOURS, screen_target
 from rbfgrow.compact.prepare import Problem, choose_link, prepare
 from rbfgrow.compact.preprocessing import Preprocessor
+from rbfgrow.compact.pruning import Pruner
 from rbfgrow.compact.rows import Network, nearest
 from rbfgrow.compact.selection import Selector, Student
-from rbfgrow.compact.students import direct_path, on_all_rows, student_path
+from rbfgrow.compact.students import direct_path, on_all_rows, on_rows, student_path
 from rbfgrow.compact.table import Table
 from rbfgrow.compact.teachers import NAMES, cross_fit
 from rbfgrow.compact.transfer import transfer_set
@@ -42,7 +44,7 @@ class TargetFit:
     held_out: Array
     distrusted: np.ndarray
 
-    @property
+    @cached_property
     def unit(self) -> float:
         """What an error of 1 in standard units comes to in the target's, as a root mean square."""
         problem = self.problem
@@ -74,18 +76,23 @@ def _fit(table: Table, preprocessor: Preprocessor, loss: Loss, options: Options)
     rows, loss, held_out = problem.rows, problem.loss, np.full(table.Y.T.shape, np.nan)
     trainer = Trainer(options, rng, neighbour_error(rows) if tuning.noise_ceiling else np.inf)
     weights, transfer = np.eye(len(NAMES))[0], None
+    selector = Selector(tuning.tolerance, loss.negligible, options.max_parameters)
     # Under squared error the evidence sets the penalty, so a given size needs no teachers.
     is_direct = options.n_units and loss.is_least_squares and not options.extra_teachers
     if is_direct or not problem.folds:
         path = direct_path(rows, loss, trainer)
-        chosen = path[-1]
+        chosen, pruner = path[-1], Pruner(loss, path[-1].error, options, rng)
+        if chosen.cost > options.max_parameters:
+            path += (on_rows(n, rows, loss, options) for n in pruner.path(chosen.network, rows))
+            chosen = selector.select(path)
     else:
         stack = cross_fit(problem, trainer, options)
         transfer = transfer_set(problem, stack, tuning, rng)
         trainer = trainer.for_students(len(rows), stack.error)
-        selector = Selector(tuning.doubling_gain, loss.negligible)
-        path = student_path(transfer, stack, trainer, selector)
-        chosen = path[-1] if options.n_units else selector.select(path)
+        pruner = Pruner(loss, stack.error, options, rng)
+        path = student_path(transfer, stack, trainer, pruner, selector)
+        is_given = len(path[-1].network.units) == options.n_units
+        chosen = path[-1] if is_given else selector.select(path)
 
         outputs, weights, tested = stack.held_out, stack.weight_of_each, rows[problem.tested]
         if transfer.has_real_checks:
@@ -96,8 +103,8 @@ def _fit(table: Table, preprocessor: Preprocessor, loss: Loss, options: Options)
             outputs = tested.targets + growth * (outputs - tested.targets)
         held_out[:, problem.seen[problem.tested]] = outputs
 
-    network = trainer.finish(on_all_rows(chosen.network, problem, transfer, trainer))
-    alpha = network.prior.alpha if isinstance(network, Fit) else np.nan
+    network = trainer.finish(on_all_rows(chosen.network, problem, transfer, trainer, pruner))
+    alpha = network.prior.alpha if isinstance(network, Fit) else pruner.ridge
     network = Network(network.units, network.coefficients, network.directions)  # without its rows
     if loss.link.name == "log":
         network, held_out = _smeared(network, problem, held_out, options)
@@ -193,6 +200,9 @@ def _smeared(
 
     rows = rows.along(network.directions)
     rows = replace(rows, targets=step.predict(signals)[None] / problem.deviation)
+    # Slopes that were pruned come back only if the step varies, and they fit the budget.
+    if options.cost(network) + 4 * len(rows.plain) > options.max_parameters or not step.columns.size:
+        rows = replace(rows, plain=rows.plain * network.masks[-1][len(network.units) :])
     change = solve(rows, Prior.first(rows, 0.01), network.units)
     held_out[:, problem.seen] += change.predict(rows)
     return replace(network, coefficients=network.coefficients + change.coefficients), held_out

@@ -118,7 +118,7 @@ def cross_fit(problem: Problem, trainer: Trainer, options: Options) -> Stack:
         tested = replace(tested, weights=tested.weights * np.concatenate(seen) + 1e-12)
     weights, biases = stack_weights(np.concatenate(scores), tested, loss, tuning.stack_precision)
     outputs = np.tensordot(weights, np.concatenate(scores), 1) + biases[:, None]
-    weights, error = weights.reshape(len(teachers), -1), tested.error(outputs, loss)
+    weights, error = weights.reshape(len(teachers), -1), tested.held_out_error(outputs, loss)
     return Stack(teachers, loss, tuning.least_probability, weights, biases, outputs, error)
 
 
@@ -136,19 +136,21 @@ def stack_weights(scores: Array, rows: Rows, loss: Loss, precision: float) -> tu
     design, is_weight = scores.reshape(len(scores), -1), np.arange(len(scores)) < count
     centre, lowest = is_weight / count, np.where(is_weight, 0, -np.inf)
 
+    prior = noise * precision * np.eye(len(centre))
+
     def objective(point: Array) -> float:
         losses = loss.divergence((point @ design).reshape(m, n), rows.targets) @ rows.weights
-        prior = noise * precision * np.sum((point - centre) ** 2)
-        return losses + prior / (1 if loss.is_least_squares else 2)
+        penalty = (point - centre) @ prior @ (point - centre)
+        return losses + penalty / (1 if loss.is_least_squares else 2)
 
     point = np.eye(len(scores))[np.argmin(errors)]
     for _ in range(20):
         outputs = (point @ design).reshape(m, n)
         gradient = design @ (loss.gradient(outputs, rows.targets) * rows.weights).ravel()
-        gradient += noise * precision * (point - centre)
+        gradient += prior @ (point - centre)
         curvature = np.tile(loss.curvature(outputs, rows.targets) * rows.weights, m)
         hessian = design * curvature @ design.T
-        hessian += np.diag(noise * precision + 1e-12 * hessian.diagonal())
+        hessian += prior + np.diag(1e-12 * hessian.diagonal())
         root = np.linalg.cholesky(hessian / noise)
         pull = -np.linalg.solve(root, gradient / noise)
         step = lsq_linear(root.T, pull, (lowest - point, np.inf), "bvls").x
@@ -157,7 +159,11 @@ def stack_weights(scores: Array, rows: Rows, loss: Loss, precision: float) -> tu
         if objective(best) >= (1 - 1e-5) * objective(point):
             break
         point = best
-    return point[:count] * (point[:count] > 1e-9), np.resize(point[count:], m)
+    weights = point[:count] * (point[:count] > 1e-9)
+    if loss.is_least_squares:
+        # A sum over 1 makes up for the folds' lack of rows, and the finished teachers overshoot.
+        weights /= max(weights.sum(), 1)
+    return weights, np.resize(point[count:], m)
 
 
 def _teachers(problem: Problem, trainer: Trainer, options: Options) -> dict[str, Teacher]:

@@ -36,8 +36,10 @@ class TransferSet:
 
     def error_of(self, network: Network, loss: Loss) -> float:
         """The estimated mean loss on new rows."""
-        error = max(self.checks.error(network.predict(self.checks), loss), 0)
-        return error if self.has_real_checks else self.least_error + error
+        outputs = network.predict(self.checks)
+        if self.has_real_checks:
+            return self.checks.held_out_error(outputs, loss)
+        return self.least_error + max(self.checks.error(outputs, loss), 0)
 
 
 def transfer_set(
@@ -46,9 +48,13 @@ def transfer_set(
     """Draw the synthetic rows, and label them and the real ones."""
     (train, test), has_one_fold = problem.folds[0], len(problem.folds) == 1
     real = problem.rows[train] if has_one_fold else problem.rows
-    X, weights = synthetic_rows(
-        real, stack.error if problem.loss.is_least_squares else 1, tuning, rng
-    )
+    error = stack.error if problem.loss.is_least_squares else 1
+    if has_one_fold and error < tuning.precise:
+        # So many precise rows say more than their teachers could.
+        return TransferSet(
+            real, real[: tuning.student_rows], problem.rows[test], True, 0.95 * error
+        )
+    X, weights = synthetic_rows(real, error, tuning, rng)
     n_checks = 0 if has_one_fold else len(X) // 8
     weights = np.append(weights, max(1, tuning.real_share * len(X) / len(real)) * real.weights)
     rows = problem.preprocessor.rows(np.vstack([X, real.X.T]), None, weights / weights.mean())
@@ -90,6 +96,11 @@ def synthetic_rows(
     synthetic = np.where(on_line[:, None], points.clip(low, high), X[sources, np.arange(d)])
     weights = np.minimum(rows.weights[first], 1)
     has_range = ((low < X) & (high > X)).any(axis=0)
+    j = rng.integers(len(asked), size=count)
+    step = X[near[j, rng.integers(near.shape[1], size=count)]] - X[asked[j]]
+    synthetic += tuning.jitter * rng.normal(size=(count, 1)) * has_range * step
+    if tuning.jitter:
+        synthetic = synthetic.clip(low, high)
     if is_precise:
         # New rows fall a little outside the range of n old ones.
         synthetic[is_far] += has_range * (synthetic[is_far] - (low + high) / 2) * 2 / n

@@ -99,10 +99,10 @@ class Units:
         """The gradient of the same sum by the coordinates (D, n)."""
         return 2 * ((self.a * self.b).T @ weighted - (self.a**2).T @ weighted * coordinates)
 
-    def as_gaussians(self, varies: np.ndarray) -> tuple[Array, Array, Array]:
-        """Centres (k, D), widths (k, D) and peak values (k,), if only some coordinates vary."""
-        used = (np.abs(self.a) > 1 / WIDEST) & varies
-        a = np.where(used, self.a, 1 / WIDEST)
+    def as_gaussians(self, varies: np.ndarray) -> tuple[np.ndarray, Array, Array, Array]:
+        """Links, centres and widths (k, D), and peak values (k,), if only some coordinates vary."""
+        links = (np.abs(self.a) > 1 / WIDEST) & varies
+        a = np.where(links, self.a, 1 / WIDEST)
         # Along a coordinate that a unit ignores, its exponent is the constant b^2.
-        peaks = np.exp(-np.sum(self.b**2, axis=1, where=~used))
-        return np.where(used, self.b / a, 0), 1 / np.abs(a), peaks
+        peaks = np.exp(-np.sum(self.b**2, axis=1, where=~links))
+        return links, np.where(links, self.b / a, 0), 1 / np.abs(a), peaks

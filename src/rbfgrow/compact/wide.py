@@ -113,27 +113,26 @@ class Projection:
     def widened(self, narrow: WarpedRBFNetwork) -> WarpedRBFNetwork:
         """The narrow network on all inputs. It must warp none."""
         d, s, units = len(self._components), len(self._chosen), narrow.units
+        assert narrow.links is not None
         to_narrow = np.hstack([np.arange(d)[:, None] == self._chosen, self._components])
         directions = self._components
         if narrow.warp.directions is not None:
             directions = np.hstack([directions, to_narrow @ narrow.warp.directions])
-        centers = np.tile(self._inputs.mean, (units.n_units, 1))
-        widths = np.tile(WIDEST * self._inputs.deviation, (units.n_units, 1))
-        centers[:, self._chosen], widths[:, self._chosen] = (
-            units.centers[:, :s],
-            units.widths[:, :s],
-        )
-        if not units.n_units:
-            directions = directions[:, :0]
-        along = slice(s, s + directions.shape[1])
+        used = narrow.links[:, s:].any(axis=0)
 
-        gaussians = replace(
-            units,
-            centers=np.hstack([centers, units.centers[:, along]]),
-            widths=np.hstack([widths, units.widths[:, along]]),
+        def spread(values: np.ndarray, ignored: np.ndarray) -> np.ndarray:
+            on_inputs = np.tile(ignored, (units.n_units, 1))
+            on_inputs[:, self._chosen] = values[:, :s]
+            return np.hstack([on_inputs, values[:, s:][:, used]])
+
+        centers = spread(units.centers, self._inputs.mean)
+        widths = spread(units.widths, WIDEST * self._inputs.deviation)
+        return WarpedRBFNetwork(
+            Warp(np.zeros(d), np.zeros(d), directions[:, used] if used.any() else None),
+            replace(units, centers=centers, widths=widths),
+            to_narrow @ narrow.slopes,
+            links=spread(narrow.links, np.zeros(d, bool)),
         )
-        warp = Warp(np.zeros(d), np.zeros(d), directions if directions.size else None)
-        return WarpedRBFNetwork(warp, gaussians, to_narrow @ narrow.slopes)
 
 
 def linear_remainder(table: Table, outputs: Array, loss: Loss) -> tuple[Array, Array, Array]:

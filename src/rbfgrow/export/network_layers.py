@@ -81,6 +81,8 @@ def _add_warped_rbf(
         all_stretches = np.append(stretches, np.ones(warp.directions.shape[1]))
     farthest = np.abs(gaussians.centers - warp.with_directions(low[None])) + reach
     is_unused = farthest < UNUSED_LINK * gaussians.widths
+    if network.links is not None:
+        is_unused = ~network.links
     weights = np.where(is_unused, 0, all_stretches / gaussians.widths)
     centers = (gaussians.centers - warp.with_directions(shifts[None])) / all_stretches
     units = _add_radial_units(stack, coordinates, centers, weights, gaussians.radial)

@@ -69,12 +69,15 @@ class WarpedRBFNetwork:
     units : Gaussians over d + r coordinates. They hold the bias.
     slopes : (d, m)
     warped_slopes : (d, m), and 0 for an input that is not warped; or None for all 0
+    links : (k, d + r), whether each unit depends on each coordinate. Where it does not, its width
+        is huge. None in model files before format 3.
     """
 
     warp: Warp
     units: RBFNetwork
     slopes: Array
     warped_slopes: Array | None = None
+    links: np.ndarray | None = None
 
     @property
     def n_units(self) -> int:
@@ -83,7 +86,12 @@ class WarpedRBFNetwork:
 
     @property
     def n_parameters(self) -> int:
-        """How many numbers define the function."""
+        """How many numbers define the function. A 0 and a missing link are none."""
+        if self.links is not None:
+            factors = (self.units.weights, self.slopes, self.warped_slopes, self.warp.directions)
+            n_factors = sum(np.count_nonzero(array) for array in factors if array is not None)
+            n_pairs = np.count_nonzero(self.links) + len(self.warp.columns)
+            return int(n_factors + 2 * n_pairs + self.slopes.shape[1])
         per_warp = 2 if self.warped_slopes is None else 2 + self.slopes.shape[1]
         of_directions = 0 if self.warp.directions is None else self.warp.directions.size
         of_warp = per_warp * len(self.warp.columns) + of_directions
