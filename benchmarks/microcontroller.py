@@ -20,7 +20,10 @@ import unicorn
 from unicorn import arm_const
 
 import rbfgrow
+from rbfgrow.datasets.fetch import fetch
+from rbfgrow.datasets.normalise import normalise
 from rbfgrow.storage.table_model import sample_codes
+from rbfgrow.study.config import load_config
 
 MOST_BYTES, MOST_INSTRUCTIONS, MOST_ERROR = 3072, 0.2, 0.005
 N_ROWS, MOST_TRAINING_ROWS = 20, 1000
@@ -98,11 +101,14 @@ def meets_targets(figures: dict[str, float]) -> bool:
 
 def fitted(max_parameters: int) -> Iterator[tuple[str, Any]]:
     """A model of each standard table."""
-    from real_tables import standard_tables
-
-    for name, ((train, _), *_) in standard_tables():
-        model = rbfgrow.TableRegressor(params={"max_parameters": max_parameters}, n_jobs=1)
-        yield name, model.fit(train.X[:MOST_TRAINING_ROWS], train.y[:MOST_TRAINING_ROWS])
+    config = load_config(Path(__file__).parents[1], overrides={})
+    for name in config["experiments"]["uncertainty"]["datasets"]:
+        with tempfile.TemporaryDirectory() as folder:
+            fetch(name, config["datasets"][name], Path(folder))
+            table = normalise(name, config["datasets"][name], Path(folder))
+        rows = np.random.default_rng(1000).permutation(len(table.y))[:MOST_TRAINING_ROWS]
+        model = rbfgrow.TableRegressor(param={"max_parameters": max_parameters}, seed=1000)
+        yield name.removeprefix("uq_"), model.fit(table.X[rows], table.y[rows])
 
 
 def main() -> None:

@@ -8,6 +8,9 @@ from numpy.testing import assert_allclose
 from support.doc_commands import run_shell, shell_blocks
 from support.exports import recalculated
 
+import rbfgrow
+from rbfgrow.export.c_source import constant_bytes
+
 pytestmark = pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
 
 
@@ -47,9 +50,13 @@ def test_c_agrees_with_predict(output):
     assert_allclose(np.array(from_c, float), predicted(output, "usual"), atol=1e-6)
 
 
-def test_the_integer_file_agrees_with_predict(output):
+def test_the_integer_file_agrees_with_the_model_that_fits_the_budget(output, folder):
+    small = rbfgrow.load(folder / "small.nc")
+    assert constant_bytes(small) <= 128 < constant_bytes(rbfgrow.load(folder / "sensor.nc"))
     in_integers = float(re.search(r"(\S+) bar in integers, check 0", output)[1])
-    assert in_integers == pytest.approx(predicted(output, "usual")[0], abs=0.005)
+    (exact,) = small.predict({"bridge": [42.5], "temperature": [31]})
+    assert in_integers == pytest.approx(exact, abs=0.005)
+    assert in_integers == pytest.approx(predicted(output, "usual")[0], abs=0.3)
 
 
 def test_the_workbook_names_its_cells(output, folder):

@@ -126,7 +126,7 @@ def main() -> None:
 @click.argument("table", type=_PATH)
 @_columns
 @click.option("--output", "-o", type=_PATH, help="The model file to write, such as model.nc.")
-@_plot("Draw the growth curve and predicted against actual. [the model's name with .png]")
+@_plot("Draw error against size, and predicted against actual. [the model's name with .png]")
 @click.option("--algorithm", metavar="NAME", help="A name that compare takes. [CompactRBF]")
 @_choice("--loss", "squared_error", "robust", help="robust suits data that are dirty throughout.")
 @_choice("--link", "auto", "identity", "log", help="log suits a target that spans decades. [auto]")
@@ -137,6 +137,7 @@ def main() -> None:
 @click.option("--json", is_flag=True, help="Print the summary as one JSON object.")
 @_count("--units", 1, 100_000, help="Fix the number of units.")
 @_count("--max-units", 1, 100_000, help="Choose a size up to this.")
+@_count("--max-bytes", 1, 2**31, help="Prune until the constants of export --float fit in N bytes.")
 @_many("--param", metavar="KEY=VALUE", help="Set a parameter of the estimator.")
 @_count("--seed", 0, 2**32 - 1, help="Of the held-out rows and of random draws. [0]")
 @_count("--n-jobs", 1, 1000, help="Fits at a time. [all cores]")

@@ -10,6 +10,7 @@ import click
 import numpy as np
 
 from rbfgrow.cli import summary
+from rbfgrow.modelling.budget import SizePath, size_path
 from rbfgrow.modelling.catalogue import Choice, FitOptions, cannot_be_saved
 from rbfgrow.modelling.fitting import TableFit, fit_and_save
 from rbfgrow.modelling.held_out import LINEAR, MODEL, HeldOut
@@ -19,6 +20,7 @@ from rbfgrow.tabular.table import Table
 from rbfgrow.tabular.wording import counted, printable, shown
 
 _MOST_CLASSES_IN_MATRIX = 15
+_SIZES_SHOWN = 6
 
 
 def run_fit(flags: Mapping[str, Any]) -> None:
@@ -43,6 +45,8 @@ def run_fit(flags: Mapping[str, Any]) -> None:
         return
     _print_held_out(table, choice, fit)
     _print_size(choice, fit)
+    if sizes := size_path(fit.model):
+        _print_path(sizes)
     summary.print_links_and_bounds(fit.model)
     for line in notes:
         click.echo(line)
@@ -68,6 +72,7 @@ def _print_json(table: Table, choice: Choice, fit: TableFit, notes: list[str]) -
         columns[column.name] = (
             {"role": role, "kind": column.kind} | ends | chosen.get(column.name, {})
         )
+    path = size_path(fit.model)
     facts = {
         "held_out": fit.model.held_out,
         "split": fit.model.split,
@@ -75,6 +80,7 @@ def _print_json(table: Table, choice: Choice, fit: TableFit, notes: list[str]) -
         "chosen": fit.fitted.chosen,
         "n_units": n_units,
         "n_parameters": n_parameters,
+        "size_path": [size._asdict() for size in path.sizes] if path else [],
         "read": table.origin,
         "columns": columns,
         "distrusted_rows": table.row_numbers[fit.distrusted_rows].tolist(),
@@ -155,6 +161,19 @@ def _print_size(choice: Choice, fit: TableFit) -> None:
         click.echo(f"{choice.name} fitted to all {len(fit.rows):,} rows has {' and '.join(sizes)}.")
     if tuned := {k: v for k, v in fit.fitted.chosen.items() if k in choice.recipe.tune}:
         click.echo(f"Tuning chose {', '.join(f'{k}={_tuned(v)}' for k, v in tuned.items())}.")
+
+
+def _print_path(path: SizePath) -> None:
+    """The chosen size, and others that are spread evenly on a log scale."""
+    logs = np.log1p([size.bytes for size in path.sizes])
+    places = {np.abs(logs - aim).argmin() for aim in np.linspace(logs[0], logs[-1], _SIZES_SHOWN)}
+    rows = [("bytes", "parameters", path.measure, "")]
+    for size in sorted({path.chosen, *(path.sizes[k] for k in places)}):
+        mark = "this model" if size is path.chosen else ""
+        rows.append((f"{size.bytes:,}", f"{size.parameters:,}", f"{size.error:.4g}", mark))
+    click.echo("Sizes for --max-bytes, which counts the constants of `export --float`:\n")
+    summary.print_aligned(rows)
+    click.echo()
 
 
 def _tuned(value: Any) -> str:

@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from inspect import signature
 from pathlib import Path
@@ -35,6 +35,7 @@ class FitOptions(TableOptions):
     algorithm: Any = None
     units: int | None = None
     max_units: int | None = None
+    max_bytes: int | None = None
     param: Any = None
     loss: str | None = None
     class_weight: Any = None
@@ -46,7 +47,8 @@ class FitOptions(TableOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for key, least in {"folds": 2, "units": 1, "max_units": 1, "seed": 0, "n_jobs": -1}.items():
+        sizes = dict.fromkeys(("units", "max_units", "max_bytes"), 1)
+        for key, least in (sizes | {"folds": 2, "seed": 0, "n_jobs": -1}).items():
             value = getattr(self, key)
             if value is not None and not (isinstance(value, int | np.integer) and value >= least):
                 raise InputError(f"{key} must be a whole number from {least} up; got {value!r}.")
@@ -60,6 +62,14 @@ class Choice(NamedTuple):
     name: str
     recipe: Recipe
     can_be_saved: bool
+
+    def limited(self, max_parameters: int) -> "Choice":
+        """The same with at most so many parameters, unless it already has a lower limit."""
+        ((label, params),) = self.recipe.variants.items()
+        given = params.get("max_parameters")
+        if given is None or (isinstance(given, int | np.integer) and given > max_parameters):
+            params = params | {"max_parameters": max_parameters}
+        return self._replace(recipe=replace(self.recipe, variants={label: params}))
 
 
 @cache
@@ -151,6 +161,9 @@ def choose_recipe(options: FitOptions, task: str) -> Choice:
     if can_be_saved(entry) and not entry.get("rescale"):
         name = class_name(entry)
     known = _parameters(name, entry)
+    if options.max_bytes and not (can_be_saved(entry) and "max_parameters" in known):
+        fix = Fix("algorithm", DEFAULTS[task], "Leave it out, or")
+        raise InputError(f"{name} cannot be pruned to ", Option("max_bytes"), ".", fix)
     asked = _named_options(name, known, options, task) | _params(name, known, options.param)
     entry = _with_size(name, entry, known, options, asked)
     entry["params"] = entry.get("params", {}) | asked

@@ -39,6 +39,7 @@ class _TableEstimator(TableModel):
     algorithm: str | None = None
     units: int | None = None
     max_units: int | None = None
+    max_bytes: int | None = None
     param: Mapping[str, Any] | Sequence[str] | None = None
     folds: int | None = None
     seed: int = 0

@@ -18,6 +18,7 @@ from sklearn import config_context
 from rbfgrow.datasets.scaling import Scaling
 from rbfgrow.datasets.splits import learner_seed, shuffled_rows
 from rbfgrow.errors import Fix, InputError, Message, Option
+from rbfgrow.modelling.budget import BYTES_A_PARAMETER, parameters_within, size_path
 from rbfgrow.modelling.catalogue import (
     DEFAULTS,
     Choice,
@@ -143,21 +144,27 @@ def fit_model(
 ) -> TableFit:
     """Fit to all rows, and to `evaluate` also to each fold's. A test table needs just one fit."""
     every = shuffled_rows(TABLE_NAME, table.n_rows, options.seed)
-    fit = partial(fit_rows, table, choice, seed=learner_seed(TABLE_NAME, options.seed))
+    fit = partial(fit_rows, table, seed=learner_seed(TABLE_NAME, options.seed))
+    verbose = is_command and sys.stderr.isatty()
 
     def fit_each(*row_sets: np.ndarray) -> list[TableFit]:
-        verbose = is_command and sys.stderr.isatty()
-        jobs = [partial(fit, rows, verbose=verbose and rows is every) for rows in row_sets]
+        jobs = [partial(fit, choice, rows, verbose=verbose and rows is every) for rows in row_sets]
         n_jobs = 1 if _is_quick(table, choice) else options.n_jobs
-        return run_jobs(jobs, n_jobs, may_fork=is_command)
+        return run_jobs(jobs, n_jobs, may_fork=is_command) if jobs else []
 
-    if not evaluate:
-        return _described(table, choice, fit(every))
-    draw = _draw(table, options)
+    draw = _draw(table, options) if evaluate else None
     # A later fold in time has more rows, and the longest fits must start first.
-    trained = [] if table.n_test else [rows for rows, _ in reversed(draw.parts)]
-    final, *folds = fit_each(every, *trained)
-    final, judged = _described(table, choice, final), table
+    trained = [rows for rows, _ in reversed(draw.parts)] if draw and not table.n_test else []
+    if options.max_bytes:  # The folds wait, to be pruned as far as the final model.
+        fit_all = partial(fit, rows=every, verbose=verbose)
+        choice, final = _within_bytes(table, choice, fit_all, options.max_bytes)
+        folds = fit_each(*trained)
+    else:
+        final, *folds = fit_each(every, *trained)
+        final = _described(table, choice, final)
+    if draw is None:
+        return final
+    judged = table
     is_open = options.split != "random" and not (table.n_test or table.group or table.time)
     if is_open and errors_follow_row_order(table, final.model):
         judged = _in_blocks(table)
@@ -171,6 +178,27 @@ def fit_model(
         )
         final = replace(final, notes=(*final.notes, note))
     return _with_figures(judged, final, _held_out(judged, draw, folds[::-1] or [final]), draw.words)
+
+
+def _within_bytes(
+    table: Table, choice: Choice, fit_all: Callable[[Choice], TableFit], max_bytes: int
+) -> tuple[Choice, TableFit]:
+    """Lower `max_parameters` until the model fits: indices and input ranges take bytes too."""
+    n_biases = len(table.classes) if len(table.classes) > 2 else len(table.targets)
+    limit = max_bytes // BYTES_A_PARAMETER
+    while True:
+        choice = choice.limited(max(limit, n_biases))
+        fit = _described(table, choice, fit_all(choice))
+        path = size_path(fit.model)
+        assert path is not None
+        if path.chosen.bytes <= max_bytes:
+            return choice, fit
+        if limit <= n_biases:
+            raise InputError(
+                f"Even a constant takes {path.chosen.bytes} bytes, with the inputs' ranges.",
+                Fix("max_bytes", path.chosen.bytes, "Use fewer inputs, or", "or more"),
+            )
+        limit = min(parameters_within(path, max_bytes), limit - 1)
 
 
 def fit_rows(

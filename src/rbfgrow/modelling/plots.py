@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from rbfgrow.files import SEAL, output_path
+from rbfgrow.modelling.budget import SizePath, size_path
 from rbfgrow.modelling.explanation import Effect, effect_of
 from rbfgrow.modelling.held_out import MODEL, HeldOut
 from rbfgrow.recipes.fitted import FittedRecipe
@@ -54,15 +55,16 @@ def _figure(path: Path, width: float, height: float, caption: str = "") -> Itera
 def write_fit(
     path: Path, name: str, model: TableModel, fitted: FittedRecipe, held_out: list[HeldOut]
 ) -> None:
-    """One panel for the growth curve, if the learner has one, and one for each target."""
-    learner = getattr(fitted.estimator, "estimator_", fitted.estimator)
-    has_curve = bool(fitted.size_errors) or hasattr(learner, "error_curve_")
-    n_panels = has_curve + len(held_out)
+    """One panel for error against size, if several were tried, and one for each target."""
+    sizes = size_path(model)
+    n_panels = bool(sizes or fitted.size_errors) + len(held_out)
     n_columns, n_rows = min(n_panels, 3), math.ceil(n_panels / 3)
     with _figure(path, 3.3 * n_columns, 3.3 * n_rows) as canvas:
         panels = (canvas.add_subplot(n_rows, n_columns, k + 1) for k in range(n_panels))
-        if has_curve:
-            _draw_curve(next(panels), name, model, fitted)
+        if sizes:
+            _draw_path(next(panels), name, sizes)
+        elif fitted.size_errors:
+            _draw_growth(next(panels), name, model, fitted)
         for axes, own in zip(panels, held_out, strict=True):
             if own.classes and len(own.rows):
                 _draw_confusion(axes, np.transpose(own.figures()["confusion"]), own.classes)
@@ -75,27 +77,28 @@ def write_fit(
             axes.set(title=title, xlabel="actual", ylabel="predicted")
 
 
-def _draw_curve(axes: Axes, name: str, model: TableModel, fitted: FittedRecipe) -> None:
-    """The curve of the recipe's search, or of a learner that chooses its size itself."""
-    learner, encoding = getattr(fitted.estimator, "estimator_", fitted.estimator), model.encoding
-    measure = "RMSE, targets pooled" if len(encoding.targets) > 1 else "RMSE"
-    if fitted.size_errors:
-        sizes, errors = np.array(list(fitted.size_errors.items())).T
-        label, measure = "validation", "error rate" if encoding.classes else measure
-    else:
-        sizes, errors = learner.size_curve_, learner.error_curve_
-        label = "estimated on new rows" if learner.n_units is None else "training"
-        measure = "log loss" if hasattr(learner, "predict_proba") else measure
-    axes.plot(sizes, errors, color=BLUE, marker="o" if len(errors) < 40 else "", label=label)
-    chosen = fitted.estimator.n_units_
+def _draw_path(axes: Axes, name: str, path: SizePath) -> None:
+    n_bytes, _, errors = np.transpose(path.sizes)
+    _draw_curve(axes, n_bytes, errors, path.chosen.bytes)
+    axes.set(title=f"Sizes of {name}", xlabel="bytes of export --float", ylabel=path.measure)
+    axes.set_xscale("log")
+
+
+def _draw_growth(axes: Axes, name: str, model: TableModel, fitted: FittedRecipe) -> None:
+    measure = "RMSE, targets pooled" if model.encoding.targets[1:] else "RMSE"
+    measure = "error rate" if model.encoding.classes else measure
+    sizes, errors = np.array(list(fitted.size_errors.items())).T
+    _draw_curve(axes, sizes, errors, fitted.estimator.n_units_)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.set(title=f"Growth of {name}", xlabel="units", ylabel=f"validation {measure}")
+
+
+def _draw_curve(axes: Axes, sizes: np.ndarray, errors: np.ndarray, chosen: int) -> None:
+    axes.plot(sizes, errors, color=BLUE, marker="o" if len(errors) < 40 else "")
     error = np.interp(chosen, sizes, errors)
-    axes.plot(chosen, error, "o", color=INK, ms=10, mfc="none", label=f"chosen: {chosen}")
-    if len(sizes) == 1:
-        axes.set_xlim(chosen - 0.5, chosen + 4.5)
+    axes.plot(chosen, error, "o", color=INK, ms=10, mfc="none", label=f"chosen: {chosen:,}")
     if 0 < 10 * errors.min() < errors.max():
         axes.set_yscale("log")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes.set(title=f"Growth of {name}", xlabel="units", ylabel=measure)
     axes.legend()
 
 
