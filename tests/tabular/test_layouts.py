@@ -124,8 +124,9 @@ def test_one_fix_covers_all_the_text(save):
     assert_same(read(path, ignore_rows="2-3,13,29-58"), TRUE)
 
 
-def test_no_fix_joins_two_tables(save):
-    two_tables = refusal(save(["a,b,y", *ROWS, "", "Cooling", "c,d,e", *ROWS]))
+@pytest.mark.parametrize("second", [["c,d,e", *ROWS], ["c,d", *(f"{k},1" for k in range(12))]])
+def test_no_fix_joins_two_tables(save, second):
+    two_tables = refusal(save(["a,b,y", *ROWS, "", "Cooling", *second]))
     assert told(two_tables) == {"rows": "2-25", "names": "a,b,y"}
     assert offers(two_tables) == []
 

@@ -94,7 +94,7 @@ def test_workbook_and_parquet(tmp_path):
     typed = FRAME.assign(poured=pd.to_datetime(FRAME.poured), alloy=FRAME.alloy.astype("category"))
     typed.set_axis(typed.index[::-1].tolist()).to_parquet(tmp_path / "t.parquet")
     assert_reads_as_frame(tmp_path / "t.parquet")
-    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+    with pd.ExcelWriter(tmp_path / "t.xlsx", engine="openpyxl") as book:
         typed.to_excel(book, sheet_name="Data", index=False, startrow=3, startcol=1)
         book.sheets["Data"]["A1"] = "Castings"
     assert_reads_as_frame(tmp_path / "t.xlsx")

@@ -16,10 +16,9 @@ import numpy as np
 
 from rbfgrow.errors import Fix, InputError, Option
 from rbfgrow.tabular import notation
-from rbfgrow.tabular.grid import HEAD_ROWS, Grid, Row, Shape
+from rbfgrow.tabular.grid import HEAD_ROWS, Grid, Row, Shape, delimiter_fixes
 from rbfgrow.tabular.notation import COMMENT_MARK, is_value, name_key
 from rbfgrow.tabular.options import ReadOptions, check_size
-from rbfgrow.tabular.text_file import delimiter_fixes
 from rbfgrow.tabular.wording import counted, listed, printable, row_ranges, shown
 
 _MOST_NUMBER_ROWS_IN_LEGEND = 3
@@ -29,6 +28,7 @@ _ROWS_ABOVE_A_BLOCK = 8
 # A word with the unit in brackets that follows it, and words with single spaces between them.
 _WORD = re.compile(r"[^\s(\[]\S*(?: ?(?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]))?|\S+")
 _PHRASE = re.compile(r"\S+(?: \S+)*")
+_MARKED = re.compile(f"{notation.NUMBER}[#*!?†]+")
 _NAME_OF_CLOCK = re.compile("(?i)^t$|time|clock|hour|hh|utc|gmt|zeit|heure|hora")
 
 
@@ -243,10 +243,8 @@ class Layout:
     def _misfits(self, bad: list[int], n_damaged: int, start: int) -> InputError:
         grid, shape = self.grid, self.shape
         row = grid.row(bad[0])
-        pairs = zip(grid.row(start).cells, row.cells, strict=False)
-        marked = [
-            b for a, b in pairs if is_value(a) and re.fullmatch(f"{notation.NUMBER}[#*!?†]+", b)
-        ]
+        cells = zip(grid.row(start).cells, row.cells, strict=False)
+        marked = [cell for first, cell in cells if is_value(first) and _MARKED.fullmatch(cell)]
         if marked:  # No row need be lost for this.
             return InputError(
                 f"row {row.number} has a mark on a number ({shown(marked[0])}), and does not fit "
@@ -261,8 +259,12 @@ class Layout:
         if bad[1:]:
             fault += f". In all, {len(bad):,} rows do not fit the table"
         # Ignoring another table's names would join its rows to the first table's.
-        lower = grid.rows([i for k, i in enumerate(bad[:HEAD_ROWS]) if i > start + k])
-        joins = any(len(set(r.cells)) == shape.width > 1 and not shape.n_values(r) for r in lower)
+        lower = [i for k, i in enumerate(bad[:HEAD_ROWS]) if start + k < i < len(grid) - 1]
+        headed = [grid.rows([i, i + 1]) for i in lower if not shape.n_values(grid.row(i))]
+        joins = any(
+            len(set(names.cells)) == len(below.cells) > 1 and shape.n_values(below)
+            for names, below in headed
+        )
         ranges = row_ranges(grid.numbers[bad].tolist())
         fixes = []
         if not joins and n_damaged <= max(1, len(grid) / 10) and len(ranges) <= _LONGEST_FIX:

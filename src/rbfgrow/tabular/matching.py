@@ -11,11 +11,10 @@ import pyarrow as pa
 
 from rbfgrow.arrays import Array
 from rbfgrow.errors import Fix, InputError
-from rbfgrow.tabular.cleaning import markers_beyond, without_summary
-from rbfgrow.tabular.dates import STRPTIME_ORIGIN
 from rbfgrow.tabular.encoding import Column, Encoding, Values
-from rbfgrow.tabular.notation import EMPTY_LABEL, EMPTY_TEXT
+from rbfgrow.tabular.notation import EMPTY_LABEL, EMPTY_TEXT, STRPTIME_ORIGIN
 from rbfgrow.tabular.options import ReadOptions, with_tried_fixes
+from rbfgrow.tabular.screening import markers_beyond, without_summary
 from rbfgrow.tabular.text_table import TextTable, read_text_table
 from rbfgrow.tabular.values import Parser, codes_among, truth_pairs
 from rbfgrow.tabular.wording import counted, listed, shown

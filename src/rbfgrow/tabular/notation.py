@@ -1,15 +1,22 @@
-"""How numbers, dates and empty cells are written, and tests for them on cells and on columns.
+"""How numbers, dates and empty cells are written, and reading dates and durations as days.
 
-The patterns suit both `re` and Arrow, which runs them on whole columns.
+The patterns suit both `re` and Arrow, which runs them on whole columns. Each date is read alone,
+and NaN marks one that is not valid.
 """
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+from rbfgrow.arrays import Array
+from rbfgrow.errors import InputError, Option
 
 Mask = NDArray[np.bool_]
 
@@ -119,21 +126,16 @@ def name_key(name: str) -> str:
     return tidy(unicodedata.normalize("NFKC", name)).casefold()
 
 
-def as_mask(flags: pa.Array) -> Mask:
-    """Arrow's booleans as NumPy's."""
-    return np.asarray(flags.to_numpy(zero_copy_only=False), dtype=bool)
-
-
 def matches(cells: pa.Array, pattern: str) -> Mask:
     """Which cells match the pattern from end to end."""
-    return as_mask(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
+    return np.asarray(pc.match_substring_regex(cells, f"^(?:{pattern})$"), bool)
 
 
 def contains(cells: pa.Array, text: str) -> Mask:
     """Which cells have the text in them."""
     if text.encode() not in bytes(cells.buffers()[2] or b""):  # Many times faster than Arrow.
         return np.zeros(len(cells), bool)
-    return as_mask(pc.match_substring(cells, text))
+    return np.asarray(pc.match_substring(cells, text), bool)
 
 
 def with_plain_digits(cells: pa.Array) -> pa.Array:
@@ -147,3 +149,164 @@ def trimmed(cells: pa.Array) -> pa.Array:
     """Without the spaces and invisible marks at either end."""
     spaces = "".join(map(chr, range(0x2000, 0x200C))) + "\x85\xa0\u2028\u2029\u202f\u3000\ufeff"
     return pc.utf8_trim(cells, " \t\n\r\v\f\0\x1a" + spaces)
+
+
+_MICROSECONDS_A_DAY = 86_400e6
+_DATE_FIELD = re.compile("%[dmyYbBjcxGUWV]")
+_DOTTED_HALF = r"(?i)([ap])\. ?m\."
+_DATE_ORDERS = ("dmy", "mdy", "ymd", "")
+# The day on which strptime puts a time that has no date: 1900-01-01.
+STRPTIME_ORIGIN = -25_567.0
+
+
+class _Fields:
+    """The named groups of a pattern, in cells that match it."""
+
+    def __init__(self, cells: pa.Array, pattern: str) -> None:
+        groups = pc.extract_regex(cells, f"^(?:{pattern})$")
+        self.texts = {field.name: groups.field(field.name) for field in groups.type}
+        self.absent = pa.repeat("", len(cells))
+
+    def number(self, name: str, default: str = "0") -> Array:
+        texts = pc.replace_substring(self.texts.get(name, self.absent), ",", ".")
+        return np.asarray(pc.if_else(pc.equal(texts, ""), default, texts).cast(pa.float64()))
+
+    def choice(self, name: str, words: Iterable[str]) -> np.ndarray:
+        """The word's place among `words`, from 1, or 0."""
+        texts = pc.ascii_lower(self.texts.get(name, self.absent))
+        return np.asarray(pc.index_in(texts, pa.array(words)).fill_null(-1)) + 1
+
+    def clock_seconds(self) -> Array:
+        hour, minute, second = map(self.number, ("hour", "minute", "second"))
+        half = self.choice("half", ["am", "pm"])
+        is_valid = (hour <= np.where(half == 1, 12, 24)) & (minute < 60) & (second < 61)
+        hour = np.where(half > 0, hour % 12 + 12 * (half - 1), hour)
+        return np.where(is_valid, 3600 * hour + 60 * minute + second, np.nan)
+
+
+def _read(cells: pa.Array, patterns: Iterable[str], days_of: Callable[[_Fields], Array]) -> Array:
+    days = np.full(len(cells), np.nan)
+    for pattern in patterns:
+        if (rows := np.isnan(days) & matches(cells, pattern)).any():
+            days[rows] = days_of(_Fields(cells.filter(rows), pattern))
+    return days
+
+
+def _as_days(days: np.ndarray, seconds: Array) -> Array:
+    return (days * _MICROSECONDS_A_DAY + np.round(seconds * 1e6)) / _MICROSECONDS_A_DAY
+
+
+def _date(fields: _Fields) -> Array:
+    month = fields.number("month") + fields.choice("month_name", MONTHS)
+    months = (12 * (fields.number("year") - 1970) + month - 1).astype(int).astype("datetime64[M]")
+    dates = months.astype("datetime64[D]") + (fields.number("day", "1").astype(int) - 1)
+    is_valid = (month >= 1) & (month <= 12) & (dates.astype("datetime64[M]") == months)
+    zone = 3600 * fields.number("zone_hour") + 60 * fields.number("zone_minute")
+    seconds = fields.clock_seconds() - np.where(fields.choice("zone_sign", ["-"]), -zone, zone)
+    return np.where(is_valid, _as_days(dates.astype(np.int64), seconds), np.nan)
+
+
+def _duration(fields: _Fields) -> Array:
+    hours, minutes, seconds = map(fields.number, ("hours", "minutes", "seconds"))
+    seconds = seconds + 60 * minutes + 3600 * hours + fields.clock_seconds()
+    return np.where(fields.choice("sign", ["-"]), -1, 1) * _as_days(fields.number("days"), seconds)
+
+
+def read_dates(cells: pa.Array, patterns: Iterable[str] = CLEAR_DATES) -> Array:
+    """Days since 1970-01-01. A time without a zone is taken as UTC."""
+    if patterns is CLEAR_DATES and matches(cells, r".{10}(?:.{6}|.{9,})?").all():
+        with suppress(pa.ArrowInvalid):  # Arrow reads plain ISO dates many times faster.
+            return np.asarray(cells.cast(pa.timestamp("us")).cast(pa.int64())) / _MICROSECONDS_A_DAY
+    return _read(cells, patterns, _date)
+
+
+def read_durations(cells: pa.Array) -> Array:
+    """Durations in days. A time of day is the duration since midnight."""
+    return _read(cells, DURATIONS, _duration)
+
+
+def has_date(form: str) -> bool:
+    """Whether a strptime format gives more than a time of day."""
+    return _DATE_FIELD.search(form) is not None
+
+
+def read_formatted(cells: pa.Array, form: str) -> Array:
+    """Days since 1970-01-01 by a strptime format, or since midnight if it has no date.
+
+    A cell may also have the format's date alone, or followed by H:M or H:M:S.
+    """
+    _check_format(form)
+    date = re.sub(r"[ ,T]*%[HI].*", "", form)
+    forms = [form]
+    if has_date(date) and "%Y" in date.upper() and not re.fullmatch("(%.)+", date):
+        forms += [date, f"{date} %H:%M", f"{date} %H:%M:%S"]
+    origin = datetime(1970 if has_date(form) else 1900, 1, 1, tzinfo=UTC)
+
+    def days(text: str) -> float:
+        for candidate in forms:
+            with suppress(ValueError):
+                moment = datetime.strptime(text, candidate)
+                return (moment.replace(tzinfo=moment.tzinfo or UTC) - origin) / timedelta(days=1)
+        return np.nan
+
+    if "%f" in form:  # strptime stops at microseconds.
+        cells = pc.replace_substring_regex(cells, r"([.,][0-9]{6})[0-9]+", r"\1")
+    if "%p" in form:
+        cells = pc.replace_substring_regex(cells, _DOTTED_HALF, r"\1m")
+    distinct = cells.dictionary_encode()
+    return np.array(list(map(days, distinct.dictionary.to_pylist())))[np.asarray(distinct.indices)]
+
+
+def _check_format(form: str) -> None:
+    try:
+        if "%" not in form:
+            raise ValueError("it has no % field")
+        datetime.strptime("", form)
+    except (ValueError, re.error) as error:
+        if "does not match" not in str(error):
+            raise InputError(
+                Option("date_format", form), f" is not valid ({error}). An example is '%d/%m/%Y'."
+            ) from None
+
+
+def formats_that_read(cells: pa.Array) -> list[str]:
+    """The strptime formats, shaped like the longest of the cells, that read them all."""
+    longest = cells[int(np.argmax(pc.utf8_length(cells)))].as_py()
+    forms = dict.fromkeys(filter(None, (_format_like(longest, order) for order in _DATE_ORDERS)))
+    return [
+        form
+        for form in forms
+        if all(np.isfinite(read_formatted(some, form)).all() for some in (cells[:50], cells))
+    ]
+
+
+def _format_like(text: str, order: str) -> str | None:
+    """A strptime format shaped like the text, with the date's fields in `order`; or None."""
+    text = re.sub(r"(:[0-9.]+ ?)(?:Z|[-+][0-9]{2}:?[0-9]{2})$", r"\1%z", text.replace("%", "%%"))
+    text = re.sub(_DOTTED_HALF, r"\1m", text)
+    text = re.sub(r"^[12][0-9]{7}(?=[ _T:-][0-9])", "%Y%m%d", text)
+    clock_fields = iter(("I" if re.search(r"(?i)[ap]m\b", text) else "H") + "MSf")
+    date_fields = iter("" if "%Y" in text else order)
+    # A time with colons may stand before the date, or between the day and the year.
+    clock = re.search(r"(?<![0-9])[0-9]{1,2}:[0-9]{2}[0-9:.,]*", text)
+
+    def field(match: re.Match[str]) -> str:
+        token = match[0]
+        if token.isdigit():
+            is_clock = clock and clock.start() <= match.start() < clock.end()
+            letter = (not is_clock and next(date_fields, "")) or next(clock_fields)
+            if letter == "H" and len(token) in (4, 6):
+                return "%H%M%S"[: len(token)]
+            return "%Y" if letter == "y" and len(token) == 4 else f"%{letter}"
+        if token[:3].lower() in MONTHS:
+            return ("%b" if len(token) == 3 else "%B") if next(date_fields) == "m" else "?"
+        if token[:3].lower() in ("mon", "tue", "wed", "thu", "fri", "sat", "sun"):
+            return "%a" if len(token) == 3 else "%A"
+        return "%p" if token.lower() in ("am", "pm") else token
+
+    try:
+        form = re.sub("%.|[0-9]+|[A-Za-z]+", field, text)
+    except StopIteration:
+        return None
+    is_whole = "%Y" in form.upper() and "%d" in form if order else "%M" in form and "/" not in form
+    return form if is_whole and len(set(found := re.findall("%.", form))) == len(found) else None

@@ -12,11 +12,11 @@ import numpy as np
 
 from rbfgrow.errors import InputError, Message, Option, errors_worded_for, worded
 from rbfgrow.splitting.repeats import repeat_groups
-from rbfgrow.tabular.cleaning import without_summary
 from rbfgrow.tabular.encoding import Column, Values
 from rbfgrow.tabular.matching import open_like, parse_like
 from rbfgrow.tabular.options import MIN_ROWS, TableOptions, as_texts, with_tried_fixes
 from rbfgrow.tabular.roles import assign_roles, parse_role
+from rbfgrow.tabular.screening import without_summary
 from rbfgrow.tabular.table import Table
 from rbfgrow.tabular.text_table import WORKBOOKS, read_text_table
 from rbfgrow.tabular.wording import counted, listed, shown

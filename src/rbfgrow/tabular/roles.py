@@ -11,11 +11,16 @@ import numpy as np
 from rbfgrow.errors import Fix, InputError, Message, Option
 from rbfgrow.tabular import options as limits
 from rbfgrow.tabular import screening
-from rbfgrow.tabular.cleaning import find_markers, is_customary
 from rbfgrow.tabular.encoding import Values
 from rbfgrow.tabular.notation import DOUBTFUL_LABELS, EMPTY_LABEL, is_value, matches
 from rbfgrow.tabular.options import MAX_CATEGORIES, MIN_ROWS, NothingLeftError, TableOptions
-from rbfgrow.tabular.screening import FEW_VALUES, is_constant, is_identifier_text
+from rbfgrow.tabular.screening import (
+    FEW_VALUES,
+    find_markers,
+    is_constant,
+    is_customary,
+    is_identifier_text,
+)
 from rbfgrow.tabular.table import ROLES, Table
 from rbfgrow.tabular.text_table import TextTable
 from rbfgrow.tabular.values import Parser, codes_among, truth_pairs

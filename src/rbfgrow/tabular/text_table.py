@@ -16,12 +16,11 @@ from numpy.typing import NDArray
 
 from rbfgrow.errors import Fix, InputError, Message, Option
 from rbfgrow.tabular import notation, sources
-from rbfgrow.tabular.grid import Grid
+from rbfgrow.tabular.grid import MARKS, UNPACKERS, Grid, delimiter_fixes, read_lines, split_lines
 from rbfgrow.tabular.layout import Layout
-from rbfgrow.tabular.notation import Mask, as_mask, matches, name_key, tidy
+from rbfgrow.tabular.notation import Mask, matches, name_key, tidy
 from rbfgrow.tabular.options import NothingLeftError, ReadOptions, check_bytes, check_size
-from rbfgrow.tabular.text_file import MARKS, UNPACKERS, delimiter_fixes, read_lines, split_lines
-from rbfgrow.tabular.wording import counted, listed, shown, some_rows
+from rbfgrow.tabular.wording import counted, listed, shown
 
 WORKBOOKS = {".xlsx", ".xlsm"}
 _PARQUET = {".parquet", ".pq"}
@@ -70,7 +69,9 @@ class TextTable:
 
     def describe_rows(self, rows: Mask) -> str:
         """How many rows are marked, and the numbers of the first few."""
-        return some_rows(self.row_numbers[rows])
+        numbers = self.row_numbers[rows]
+        first = ", ".join(map(str, numbers[:5])) + (", ..." if len(numbers) > 5 else "")
+        return f"row {first}" if len(numbers) == 1 else f"{len(numbers):,} rows ({first})"
 
     def describe_cell(self, j: int, rows: Mask) -> str:
         """The text and the place of the column's first marked cell."""
@@ -83,7 +84,7 @@ class TextTable:
         words = [*empty, *(word.strip().lower() for word in self.options.missing)]
         cells = self.columns[j]
         lower = pc.ascii_lower if "".join(self.options.missing).isascii() else pc.utf8_lower
-        filled = ~as_mask(pc.is_in(lower(cells), pa.array(words)))
+        filled = ~np.asarray(pc.is_in(lower(cells), pa.array(words)))
         for word in self.options.missing:
             if re.fullmatch(r"-?\d+", word):  # -999 is also written -999.0
                 filled &= ~matches(cells, f"{word}[.,]0{{1,2}}|{word}[.]0+")
@@ -235,7 +236,7 @@ def _of_grid(
     names = [tidy(name) for name in header.cells] if header else []
     names += [""] * (layout.width - len(names))
     columns = [grid.column(j, layout.rows) for j in range(layout.width)]
-    filled = [as_mask(pc.not_equal(cells, "")) for cells in columns]
+    filled = [np.asarray(pc.not_equal(cells, "")) for cells in columns]
     used = [j for j in range(layout.width) if names[j] or filled[j].any()]
     beside = _beside_the_table(used, filled, [j for j in used if name_key(names[j]) in layout.keys])
     # A few cells to the right of the last name stand beside the table too.

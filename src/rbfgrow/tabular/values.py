@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from rbfgrow.arrays import Array
 from rbfgrow.errors import Fix, InputError, Message, Option
-from rbfgrow.tabular import dates, notation
+from rbfgrow.tabular import notation
 from rbfgrow.tabular.encoding import Kind, Values
 from rbfgrow.tabular.notation import NUMBER, NUMBER_WITH, Mask, contains, matches
 from rbfgrow.tabular.text_table import TextTable
@@ -47,9 +47,9 @@ class Parser:
         if not len(cells):
             return "category" if table.filled(j, notation.EMPTY_TEXT).any() else "number", ""
         if form:
-            fits = np.isfinite(dates.read_formatted(cells[:200], form))
+            fits = np.isfinite(notation.read_formatted(cells[:200], form))
             if fits.all() or (fits.mean() > 0.5 and not matches(cells, NUMBER).any()):
-                return ("date", "") if dates.has_date(form) else ("number", "days")
+                return ("date", "") if notation.has_date(form) else ("number", "days")
         if self.plain(j) is not None:
             return "number", ""
         if len(pair := truth_pairs(cells.unique()[:20].to_pylist())) == 2 and ("0", "1") in pair:
@@ -189,13 +189,13 @@ class Parser:
         table, form = self.table, self.table.options.date_format
         cells, filled = table.value_cells(j)
         days = np.full(len(cells), np.nan)
-        if form and not dates.has_date(form):
-            days[filled] = dates.read_formatted(cells.filter(filled), form)
+        if form and not notation.has_date(form):
+            days[filled] = notation.read_formatted(cells.filter(filled), form)
         if plain_numbers and np.isnan(days).all() and matches(cells, NUMBER)[filled].all():
             ticks = _TICKS_A_DAY[table.types[j].unit] if pa.types.is_duration(table.types[j]) else 1
             return Values(table.names[j], "number", self.numbers(j).codes / ticks, unit="days")
         rest = filled & np.isnan(days)
-        days[rest] = dates.read_durations(cells.filter(rest))
+        days[rest] = notation.read_durations(cells.filter(rest))
         self._refuse_times(j, filled & np.isnan(days), "is not a time of day or a duration")
         # 59:30 is minutes beside 1:02:10, and so is 12:30 beside 12:30.5.
         for unclear, clear in (
@@ -215,11 +215,11 @@ class Parser:
         cells, filled = self.table.value_cells(j)
         days = np.full(len(cells), np.nan)
         form = self.table.options.date_format
-        if form and dates.has_date(form):
-            days[filled] = dates.read_formatted(cells.filter(filled), form)
+        if form and notation.has_date(form):
+            days[filled] = notation.read_formatted(cells.filter(filled), form)
         has_format = np.isfinite(days).any()
         rest = filled & np.isnan(days)
-        days[rest] = dates.read_dates(cells.filter(rest))
+        days[rest] = notation.read_dates(cells.filter(rest))
         rest = filled & np.isnan(days)
         if rest.any() and not has_format:
             days[rest] = self._year_last(j, rest)
@@ -254,7 +254,8 @@ class Parser:
         """Day first or month first, whichever alone makes every cell a date."""
         cells = self.table.value_cells(j)[0].filter(rows)
         day_first, month_first = (
-            dates.read_dates(cells, [order]) for order in (notation.DAY_FIRST, notation.MONTH_FIRST)
+            notation.read_dates(cells, [order])
+            for order in (notation.DAY_FIRST, notation.MONTH_FIRST)
         )
         failures = np.isnan(day_first).sum(), np.isnan(month_first).sum()
         doubtful = rows.copy()
@@ -286,9 +287,9 @@ class Parser:
         alike = cells.filter(pc.is_in(shapes, shapes.filter(rows).unique()))
         sample = cells.filter(rows)[:1]
         fixes, first = [], shown(sample[0].as_py())
-        for form in dates.formats_that_read(alike):
-            days = dates.read_formatted(sample, form)[0]
-            meaning = describe_date(days) if dates.has_date(form) else describe_duration(days)
+        for form in notation.formats_that_read(alike):
+            days = notation.read_formatted(sample, form)[0]
+            meaning = describe_date(days) if notation.has_date(form) else describe_duration(days)
             fixes.append(Fix("date_format", form, purpose=f"to read {first} as {meaning}"))
         return fixes
 

@@ -47,12 +47,6 @@ def printable(text: str) -> str:
     return text if text.isprintable() else repr(text)
 
 
-def some_rows(numbers: np.ndarray) -> str:
-    """How many rows there are, and the numbers of the first few."""
-    first = ", ".join(map(str, numbers[:5])) + (", ..." if len(numbers) > 5 else "")
-    return f"row {first}" if len(numbers) == 1 else f"{len(numbers):,} rows ({first})"
-
-
 def describe_date(days: float) -> str:
     """Days since 1970-01-01 as a date, with its time unless that is midnight."""
     moment = np.datetime64(round(days * 86_400), "s")

@@ -16,8 +16,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rbfgrow.files import output_path
+from rbfgrow.tabular.grid import UNPACKERS
 from rbfgrow.tabular.notation import NUMBER, matches
-from rbfgrow.tabular.text_file import UNPACKERS
 from rbfgrow.tabular.values import Parser
 
 NOT_CSV = (".xlsx", ".parquet", ".nc", ".zip", ".7z", ".tar", ".tgz", ".zst")
