@@ -20,8 +20,7 @@ import unicorn
 from unicorn import arm_const
 
 import rbfgrow
-from rbfgrow.datasets.fetch import fetch
-from rbfgrow.datasets.normalise import normalise
+from rbfgrow.datasets.benchmarks import fetch, normalise
 from rbfgrow.storage.table_model import sample_codes
 from rbfgrow.study.config import load_config
 

@@ -18,8 +18,7 @@ from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
 
 from rbfgrow.arrays import Array
-from rbfgrow.datasets.fetch import fetch
-from rbfgrow.datasets.normalise import normalise
+from rbfgrow.datasets.benchmarks import fetch, normalise
 from rbfgrow.study.config import load_config
 
 # Training inputs and targets, then new inputs and their targets.

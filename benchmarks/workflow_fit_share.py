@@ -13,7 +13,7 @@ import sys
 import time
 from pathlib import Path
 
-from rbfgrow.study.job_file import JobFile
+from rbfgrow.study.job import JobFile
 
 
 def main() -> None:

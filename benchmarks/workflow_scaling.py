@@ -18,7 +18,7 @@ from rbfgrow.cli.init import create_folder
 from rbfgrow.files import workflow_root
 from rbfgrow.study.batch import run_job
 from rbfgrow.study.config import load_config
-from rbfgrow.study.job_file import JobFile, writing_job_file
+from rbfgrow.study.job import JobFile, writing_job_file
 from rbfgrow.study.plan import ExperimentPlan, job_fields, plan_studies
 
 JOBS = (1_000, 5_000, 10_000)

@@ -6,9 +6,9 @@ from rbfgrow.errors import InputError as InputError
 from rbfgrow.export.formats import export_model as export_model
 from rbfgrow.learners.classifier import LeastSquaresClassifier as LeastSquaresClassifier
 from rbfgrow.learners.drnn import DRNN as DRNN
-from rbfgrow.learners.eff_elm import EffELM as EffELM
 from rbfgrow.learners.elm import ELM as ELM
-from rbfgrow.learners.em_elm import EMELM as EMELM
+from rbfgrow.learners.elm import EMELM as EMELM
+from rbfgrow.learners.elm import EffELM as EffELM
 from rbfgrow.learners.errcor import ErrCor as ErrCor
 from rbfgrow.learners.gap import GAP as GAP
 from rbfgrow.learners.gap import GGAP as GGAP

@@ -9,8 +9,7 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from rbfgrow.datasets.fetch import fetch
-from rbfgrow.datasets.normalise import normalise
+from rbfgrow.datasets.benchmarks import fetch, normalise
 
 ROOT = Path(__file__).parents[2]
 ENTRIES = yaml.safe_load((ROOT / "config/datasets.yaml").read_text("utf-8"))["datasets"]

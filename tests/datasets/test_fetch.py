@@ -9,8 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from rbfgrow.datasets.fetch import MIRROR_VARIABLE, fetch
-from rbfgrow.datasets.normalise import normalise
+from rbfgrow.datasets.benchmarks import MIRROR_VARIABLE, fetch, normalise
 from rbfgrow.datasets.samples import Samples
 from rbfgrow.errors import InputError
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.io import savemat
 
-from rbfgrow.datasets.parsing import parse
+from rbfgrow.datasets.benchmarks import parse
 
 
 def test_text_headers_codes_and_incomplete_rows(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 from rbfgrow import ErrCor
 from rbfgrow.datasets.synthetic import peaks_function, rapid_function
 from rbfgrow.learners.base import rmse
-from rbfgrow.networks.radial import RADIALS
+from rbfgrow.networks.rbf import RADIALS
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from support.smooth_problem import smooth_problem
 
 import rbfgrow
-from rbfgrow.networks.radial import RADIALS
+from rbfgrow.networks.rbf import RADIALS
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*found no significant unit")
 

@@ -5,8 +5,7 @@ from support.derivatives import assert_close, jacobian
 from rbfgrow import ISO
 from rbfgrow.learners.base import rmse
 from rbfgrow.learners.iso import RBFSquaredError, random_network
-from rbfgrow.networks.radial import RADIALS
-from rbfgrow.networks.rbf import RBFNetwork
+from rbfgrow.networks.rbf import RADIALS, RBFNetwork
 from rbfgrow.networks.weighted_rbf import TrainingSet
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -1,11 +1,12 @@
 import math
+from typing import get_args
 
 import numpy as np
 import pytest
 
 from rbfgrow import SigmoidNetwork
 from rbfgrow.learners.base import rmse
-from rbfgrow.learners.sigmoid_network import ARCHITECTURES, TRAINERS
+from rbfgrow.learners.sigmoid_network import Trainer
 from rbfgrow.networks.feedforward import FeedforwardNetwork
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -57,7 +58,7 @@ def test_a_bridged_network_can_hold_its_stated_parity(layers):
         assert_has_architecture(network, n_units=len(layers), architecture="cascade")
 
 
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
+@pytest.mark.parametrize("architecture", ["mlp", "bridged", "cascade"])
 @pytest.mark.parametrize("trainer", ["lm", "backprop", "momentum", "rprop", "quickprop"])
 def test_trainers_learn_more_than_a_linear_model(trainer, architecture):
     design = np.column_stack([X, np.ones(len(X))])
@@ -84,7 +85,7 @@ def test_undamped_trainers_converge_in_a_few_steps_from_near_the_answer(trainer)
 
 
 @pytest.mark.parametrize("output", ["linear", "tanh"])
-@pytest.mark.parametrize("trainer", TRAINERS)
+@pytest.mark.parametrize("trainer", get_args(Trainer))
 def test_the_best_weights_are_kept_even_after_divergence(trainer, output):
     model = SigmoidNetwork(
         3, trainer=trainer, output=output, max_iter=40, learning_rate=1e9, random_state=0

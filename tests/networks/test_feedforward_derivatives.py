@@ -2,8 +2,12 @@ import numpy as np
 import pytest
 from support.derivatives import assert_close, jacobian
 
-from rbfgrow.networks.feedforward import FeedforwardNetwork
-from rbfgrow.networks.feedforward_derivatives import error_gradient, error_hessian, normal_equations
+from rbfgrow.networks.feedforward import (
+    FeedforwardNetwork,
+    error_gradient,
+    error_hessian,
+    normal_equations,
+)
 
 LAYERS = {
     "mlp": [(3, 2), (2, 3), (2, 2)],

@@ -8,8 +8,7 @@ from support.derivatives import assert_close, jacobian
 from rbfgrow.networks.base import row_blocks
 from rbfgrow.networks.feedforward import FeedforwardNetwork
 from rbfgrow.networks.perceptron import PerceptronNetwork
-from rbfgrow.networks.radial import RADIALS
-from rbfgrow.networks.rbf import RBFNetwork
+from rbfgrow.networks.rbf import RADIALS, RBFNetwork
 
 rng = np.random.default_rng(0)
 A, B, W, BIAS = (rng.normal(size=shape) for shape in [(4, 3), 4, (4, 2), 2])

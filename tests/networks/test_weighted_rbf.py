@@ -5,7 +5,7 @@ import pytest
 from support.derivatives import assert_close, jacobian
 
 from rbfgrow.networks.monomials import Monomials
-from rbfgrow.networks.radial import RADIALS
+from rbfgrow.networks.rbf import RADIALS
 from rbfgrow.networks.weighted_rbf import TrainingSet, WeightedRBF
 
 

@@ -9,8 +9,7 @@ from scipy.spatial.distance import pdist
 from support.small_papers import FIRST_SEED, ROOT, run_small
 
 from rbfgrow.errors import InputError
-from rbfgrow.papers.figures.plots import ALL_LEARNERS_HEIGHT
-from rbfgrow.papers.figures.trials import DatasetTrials, outputs, spread_note
+from rbfgrow.papers.figures.plots import ALL_LEARNERS_HEIGHT, DatasetTrials, outputs, spread_note
 from rbfgrow.reporting.style import JOURNAL, LOOKS, PAGE_WIDTH
 from rbfgrow.study.config import load_config
 from rbfgrow.study.job import Status

@@ -8,8 +8,7 @@ from support.studies import experiment, plan_of, run_study
 
 from rbfgrow.errors import InputError
 from rbfgrow.study.cube import merge_jobs, open_cube
-from rbfgrow.study.job import Status
-from rbfgrow.study.job_file import JobFile
+from rbfgrow.study.job import JobFile, Status
 from rbfgrow.study.results import StudyResults
 
 STUDY = experiment(

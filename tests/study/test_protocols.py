@@ -11,7 +11,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import root_mean_squared_error
 from support.studies import experiment, plan_of, run_study
 
-from rbfgrow.datasets.normalise import file_checksum
+from rbfgrow.datasets.benchmarks import file_checksum
 from rbfgrow.datasets.samples import Samples
 from rbfgrow.errors import InputError
 from rbfgrow.study.job import Status

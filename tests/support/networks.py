@@ -9,8 +9,7 @@ from support.models import table_codes, table_model
 
 from rbfgrow.networks.feedforward import FeedforwardNetwork
 from rbfgrow.networks.perceptron import PerceptronNetwork
-from rbfgrow.networks.radial import RADIALS
-from rbfgrow.networks.rbf import RBFNetwork
+from rbfgrow.networks.rbf import RADIALS, RBFNetwork
 from rbfgrow.networks.warped_rbf import Warp, WarpedRBFNetwork
 from rbfgrow.storage.table_model import TableModel
 

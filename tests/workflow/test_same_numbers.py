@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support.workflow import Study, assert_same_numbers, tiny, toy
 
-from rbfgrow.datasets.normalise import file_checksum
+from rbfgrow.datasets.benchmarks import file_checksum
 
 ALGORITHMS = {
     "Toy": toy(),

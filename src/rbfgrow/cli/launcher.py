@@ -30,7 +30,7 @@ GRACE_SECONDS = 5  # from SIGTERM to SIGKILL
 
 def run_study(folder: Path, config: str, cores: int | None) -> None:
     """Run the study of the file `config`, showing its progress; raise an InputError if it fails."""
-    arguments = ["--cores", str(cores or _usable_cores()), "--configfile", config]
+    arguments = ["--cores", str(cores or "all"), "--configfile", config]
     if any(folder.glob(".snakemake/locks/*")):
         if not require_idle(folder):
             raise InputError(
@@ -46,20 +46,15 @@ def run_study(folder: Path, config: str, cores: int | None) -> None:
             shutil.copyfile(logs[-1], folder / "snakemake.log")
 
 
-def _usable_cores() -> int:
-    """The cores that this process may use. On a cluster node they are only some of them."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
 def _snakemake(folder: Path, arguments: list[str]) -> None:
     """Run Snakemake. Our logger shows the progress, and writes any failure's cause to a file."""
     with tempfile.TemporaryDirectory() as scratch, _exit_on_sigterm():
         outcome = Path(scratch, "outcome.txt")
         # These repeat profiles/default, which would print a line and which the user may edit.
-        settings = ["--workflow-profile", "none", "--scheduler", "greedy", "--rerun-incomplete"]
+        options = ["--workflow-profile", "none", "--scheduler", "greedy", "--rerun-incomplete"]
         logger = ["--logger", "rbfgrow", "--logger-rbfgrow-outcome", str(outcome)]
         command = [sys.executable, "-P", "-m", "rbfgrow.cli.launcher"]
-        command += [*arguments, *settings, *logger]
+        command += [*arguments, *options, *logger]
         snakemake = subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE)
         try:
             snakemake.wait()

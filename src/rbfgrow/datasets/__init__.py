@@ -1,1 +1,1 @@
-"""Benchmarks, synthetic problems and users' tables as data sets, with scaling and seeded draws."""
+"""Benchmarks and synthetic problems, with scaling and seeded draws."""

@@ -1,10 +1,18 @@
 """Checks of estimator parameters. Each error names the parameter to change."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from dataclasses import fields
+from functools import partial
 from numbers import Integral, Real
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import numpy as np
+
+Count = Annotated[int, "at least 1"]
+Positive = Annotated[float, "above 0"]
+NonNegative = Annotated[float, "at least 0"]
+RadialName = Literal["gaussian", "multiquadric", "inverse_quadratic", "inverse_multiquadric"]
 
 
 def check_count(name: str, value: object, minimum: int = 1) -> None:
@@ -41,6 +49,24 @@ def check_flag(name: str, value: object) -> None:
     """Require True or False: the text "no" would count as true."""
     if not isinstance(value, bool | np.bool_):
         raise ValueError(f"{name} must be True or False; got {value!r}.")
+
+
+_CHECK_OF_TYPE: dict[Any, Callable[[str, object], None]] = {
+    Count: check_count,
+    Positive: check_number,
+    NonNegative: partial(check_number, allow_zero=True),
+    bool: check_flag,
+}
+
+
+def check_fields(learner: Any) -> None:
+    """Check each parameter of a dataclass whose type is a `Literal` or one of those above."""
+    for field in fields(learner):
+        value = getattr(learner, field.name)
+        if get_origin(field.type) is Literal:
+            check_choice(field.name, value, get_args(field.type))
+        elif check := _CHECK_OF_TYPE.get(field.type):
+            check(field.name, value)
 
 
 def refuse_masked(**arrays: object) -> None:

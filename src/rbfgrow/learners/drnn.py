@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rbfgrow.learners.base import NetworkRegressor
-from rbfgrow.learners.checks import check_choice, check_number
-from rbfgrow.networks.radial import RADIALS
+from rbfgrow.learners.checks import Positive, RadialName, check_fields
 from rbfgrow.networks.rbf import RBFNetwork
 
 
@@ -24,14 +23,13 @@ class DRNN(NetworkRegressor):
     radial : as in `ELM`
     """
 
-    decay: float = 40.0
+    decay: Positive = 40.0
     _: KW_ONLY
-    radial: str = "gaussian"
+    radial: RadialName = "gaussian"
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Store X (n_samples, n_features) and y (n_samples,) or (n_samples, n_outputs)."""
-        check_number("decay", self.decay)
-        check_choice("radial", self.radial, RADIALS)
+        check_fields(self)
         inputs, targets = self._check_training_data(X, y)
         widths = np.full((len(inputs), 1), self.decay**-0.5)
         self.network_ = RBFNetwork(inputs.copy(), widths, targets.copy(), radial=self.radial)

@@ -8,11 +8,10 @@ import numpy as np
 
 from rbfgrow.arrays import Array
 from rbfgrow.learners.base import rmse
-from rbfgrow.learners.checks import check_choice, check_count, check_flag, check_number
+from rbfgrow.learners.checks import Count, NonNegative, Positive, RadialName
 from rbfgrow.learners.growth import BatchGrower
 from rbfgrow.learners.iso import train
-from rbfgrow.networks.radial import RADIALS
-from rbfgrow.networks.rbf import RBFNetwork
+from rbfgrow.networks.rbf import RADIALS, RBFNetwork
 from rbfgrow.networks.weighted_rbf import TrainingSet, WeightedRBF
 
 # Widths tried after a stall: from the distance to the farthest sample, halved again and again.
@@ -55,22 +54,14 @@ class ErrCor(BatchGrower):
         and after each of its iterations.
     """
 
-    max_units: int = 10
+    max_units: Count = 10
     _: KW_ONLY
-    max_iter: int = 30
-    tol: float = 1e-4
-    radial: str = "gaussian"
-    damping: float = 100.0
+    max_iter: Count = 30
+    tol: NonNegative = 1e-4
+    radial: RadialName = "gaussian"
+    damping: Positive = 100.0
     restart_stalled: bool = True
     carry_damping: bool = False
-
-    def _check_parameters(self) -> None:
-        check_count("max_iter", self.max_iter)
-        check_number("tol", self.tol, allow_zero=True)
-        check_choice("radial", self.radial, RADIALS)
-        check_number("damping", self.damping)
-        check_flag("restart_stalled", self.restart_stalled)
-        check_flag("carry_damping", self.carry_damping)
 
     def _grow(self, X: Array, Y: Array) -> Iterator[tuple[RBFNetwork, float]]:
         # Step 1. The output counts as 0, though the bias starts at 1, as in the appendix.

@@ -2,7 +2,8 @@
 
 A unit's significance is its mean contribution to the output. A sample gets a unit that would be
 significant; otherwise the Kalman filter adjusts the nearest unit alone, and removes it if it is no
-longer significant. The three differ only in how they compute the mean.
+longer significant. The three differ only in how they compute the mean, under a model of the input
+density p. The mean of phi^q is that of a unit narrower by sqrt(q), so one integral serves every q.
 """
 
 import math
@@ -13,14 +14,82 @@ from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import erf
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 
 from rbfgrow.arrays import Array
-from rbfgrow.learners.checks import check_count, check_number
-from rbfgrow.learners.sequential.density import Box, Mixture
-from rbfgrow.learners.sequential.kalman import Covariance, kalman_step
-from rbfgrow.learners.sequential.learner import KalmanLearner, Response, jacobian, move
+from rbfgrow.learners.checks import Count, NonNegative, Positive
+from rbfgrow.learners.sequential import (
+    Covariance,
+    KalmanLearner,
+    Response,
+    jacobian,
+    kalman_step,
+    move,
+)
+
+_ADDED_VARIANCE = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Box:
+    """A uniform density between `low` and `high`, over the inputs marked in `varying`."""
+
+    varying: np.ndarray
+    low: Array
+    high: Array
+
+    @classmethod
+    def between(cls, low: Array, high: Array) -> Self:
+        """The box with these corners, without the sides of no length."""
+        varying = high > low
+        return cls(varying, low[varying], high[varying])
+
+    def covered_share(self, side: float) -> float:
+        """The volume of a cube with this side, divided by that of the box."""
+        return math.exp(min(np.log(side / (self.high - self.low)).sum(), 700.0))
+
+    def mean_activation(self, center: Array, width: float) -> float:
+        """The integral of exp(-|x - center|^2 / width^2) p(x): a product over the axes."""
+        center = center[self.varying]
+        upper, lower = (self.high - center) / width, (self.low - center) / width
+        means = (erf(upper) - erf(lower)) * (math.sqrt(math.pi) / 2 * width)
+        return float((means / (self.high - self.low)).prod())
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """A Gaussian mixture, with each covariance as its eigenvalues and eigenvectors (columns)."""
+
+    shares: Array
+    means: Array
+    variances: Array
+    axes: Array
+
+    @classmethod
+    def fitted_to(cls, X: Array, n_components: int, random_state: Any) -> Self:
+        """Fit by expectation maximisation, with at most one component for each distinct row."""
+        # Imported here because it is slow to load, and GAP and GGAP do without it.
+        from sklearn.mixture import GaussianMixture
+
+        mixture = GaussianMixture(
+            min(n_components, len(np.unique(X, axis=0))),
+            reg_covar=_ADDED_VARIANCE,
+            random_state=random_state,
+        ).fit(X if len(X) > 1 else np.vstack([X, X]))  # GaussianMixture needs at least two rows
+        variances, axes = np.linalg.eigh(mixture.covariances_)
+        return cls(mixture.weights_, mixture.means_, np.maximum(variances, _ADDED_VARIANCE), axes)
+
+    def mean_activation(self, center: Array, width: float) -> float:
+        """sum_m share_m det(I + C_m / v)^(-1/2) exp(-z'(C_m + v I)^-1 z / 2).
+
+        Here v = width^2 / 2 and z = center - mean_m.
+        """
+        v = width**2 / 2
+        z = np.einsum("md,mde->me", center - self.means, self.axes)
+        exponents = (np.log1p(self.variances / v) + z * z / (self.variances + v)).sum(axis=1)
+        return float(self.shares @ np.exp(-0.5 * exponents))
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -31,7 +100,7 @@ class _SignificanceLearner(KalmanLearner):
     never depends on how the stream was cut.
     """
 
-    warmup: int = 200
+    warmup: Count = 200
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Start afresh and make one pass over the rows, in order. Warns if no unit is left."""
@@ -54,10 +123,6 @@ class _SignificanceLearner(KalmanLearner):
 
     def _rows_for_density(self) -> int:
         return self.warmup
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        check_count("warmup", self.warmup)
 
     def _begin(self, X: Array, Y: Array) -> None:
         super()._begin(X, Y)
@@ -147,7 +212,7 @@ class GAP(_BoxLearner):
     The other parameters are those of `RANEKF`.
     """
 
-    e_min: float = 1e-4
+    e_min: NonNegative = 1e-4
 
     def _unit_significance(self, center: Array, width: float) -> float:
         return self.density_.covered_share(1.8 * width)  # eq. 2.3-5, in d dimensions
@@ -160,12 +225,8 @@ class GAP(_BoxLearner):
 class _NormLearner(_SignificanceLearner):
     """Measures significance as |w| (integral of phi^q p)^(1/q)."""
 
-    e_min: float = 3e-3
-    norm_order: float = 2.0
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        check_number("norm_order", self.norm_order)
+    e_min: NonNegative = 3e-3
+    norm_order: Positive = 2.0
 
     def _unit_significance(self, center: Array, width: float) -> float:
         q = self.norm_order
@@ -198,12 +259,8 @@ class GGAPGMM(_NormLearner):
     The other parameters are those of `GGAP`.
     """
 
-    n_components: int = 3
+    n_components: Count = 3
     random_state: Any = 0
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        check_count("n_components", self.n_components)
 
     def _estimate_density(self, X: Array) -> Mixture:
         return Mixture.fitted_to(X, self.n_components, self.random_state)

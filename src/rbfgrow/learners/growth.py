@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from rbfgrow.arrays import Array
 from rbfgrow.learners.base import NetworkRegressor
-from rbfgrow.learners.checks import check_count, check_number
+from rbfgrow.learners.checks import Count, NonNegative, check_fields
 from rbfgrow.learners.layers import Layer, sliced
 from rbfgrow.networks.base import Network
 from rbfgrow.networks.rbf import RBFNetwork
@@ -57,13 +57,9 @@ def record_growth(
 class BatchGrower(NetworkRegressor, ABC):
     """A regressor that adds units to a network and keeps every size in `stages_`."""
 
-    max_units: int = 50
+    max_units: Count = 50
     _: KW_ONLY
-    target_rmse: float = 0.0
-
-    @abstractmethod
-    def _check_parameters(self) -> None:
-        """Check all parameters but `max_units` and `target_rmse`."""
+    target_rmse: NonNegative = 0.0
 
     @abstractmethod
     def _grow(self, X: Array, Y: Array) -> Iterator[tuple[Network, float]]:
@@ -71,9 +67,7 @@ class BatchGrower(NetworkRegressor, ABC):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Grow on X (n_samples, n_features) and y (n_samples,) or (n_samples, n_outputs)."""
-        check_count("max_units", self.max_units)
-        check_number("target_rmse", self.target_rmse, allow_zero=True)
-        self._check_parameters()
+        check_fields(self)
         growth = self._grow(*self._check_training_data(X, y))
         self.stages_ = record_growth(growth, self.max_units, self.target_rmse)
         self.network_ = self.stages_[-1].network

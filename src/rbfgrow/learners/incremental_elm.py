@@ -9,20 +9,17 @@ from sklearn.utils import Tags
 
 from rbfgrow.arrays import Array
 from rbfgrow.learners.base import rmse
-from rbfgrow.learners.checks import check_count
+from rbfgrow.learners.checks import Count
 from rbfgrow.learners.growth import AdditiveGrower, best_heights
-from rbfgrow.learners.layers import RandomNodesMixin, sliced, unit_arrays
+from rbfgrow.learners.layers import Node, RandomNodesMixin, sliced, unit_arrays
 from rbfgrow.networks.base import Network
 
 
 @dataclass(eq=False, repr=False)
 class _IncrementalELM(RandomNodesMixin, AdditiveGrower):
-    max_units: int = 200
+    max_units: Count = 200
     _: KW_ONLY
-    node: str = "rbf"
-
-    def _check_parameters(self) -> None:
-        self._check_node_parameters()
+    node: Node = "rbf"
 
 
 class IELM(_IncrementalELM):
@@ -83,11 +80,7 @@ class EIELM(_IncrementalELM):
     n_candidates : nodes tried at each step. With 1 this is `IELM`, whose other parameters apply.
     """
 
-    n_candidates: int = 10
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        check_count("n_candidates", self.n_candidates)
+    n_candidates: Count = 10
 
     def _grow(self, X: Array, Y: Array) -> Iterator[tuple[Network, float]]:
         count = self.n_candidates

@@ -10,8 +10,7 @@ from sklearn.utils import check_random_state
 
 from rbfgrow.arrays import Array
 from rbfgrow.learners.base import NetworkRegressor
-from rbfgrow.learners.checks import check_choice, check_count, check_number
-from rbfgrow.networks.radial import RADIALS
+from rbfgrow.learners.checks import Count, NonNegative, Positive, RadialName, check_fields
 from rbfgrow.networks.weighted_rbf import TrainingSet, WeightedRBF
 from rbfgrow.optimize.levenberg_marquardt import levenberg_marquardt
 from rbfgrow.optimize.linear_systems import SharedUnitsSystem
@@ -108,23 +107,18 @@ class ISO(NetworkRegressor):
     rmse_history_ : (n_iter_ + 1,). Training RMSE at the start and after each iteration.
     """
 
-    n_units: int = 10
+    n_units: Count = 10
     _: KW_ONLY
-    max_iter: int = 100
-    tol: float = 1e-4
-    target_rmse: float = 0.0
-    radial: str = "gaussian"
-    damping: float = 1.0
+    max_iter: Count = 100
+    tol: NonNegative = 1e-4
+    target_rmse: NonNegative = 0.0
+    radial: RadialName = "gaussian"
+    damping: Positive = 1.0
     random_state: int | np.random.RandomState | None = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train on X (n_samples, n_features) and y (n_samples,) or (n_samples, n_outputs)."""
-        check_count("n_units", self.n_units)
-        check_count("max_iter", self.max_iter)
-        check_number("tol", self.tol, allow_zero=True)
-        check_number("target_rmse", self.target_rmse, allow_zero=True)
-        check_choice("radial", self.radial, RADIALS)
-        check_number("damping", self.damping)
+        check_fields(self)
         X, Y = self._check_training_data(X, y)
 
         random = check_random_state(self.random_state)

@@ -4,18 +4,18 @@ A layer is stored as a network whose output weights are still to be fitted.
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from sklearn.utils import check_random_state
 
 from rbfgrow.arrays import Array
-from rbfgrow.learners.checks import check_choice, check_number, check_pair
+from rbfgrow.learners.checks import Positive, RadialName, check_pair
 from rbfgrow.networks.perceptron import PerceptronNetwork
-from rbfgrow.networks.radial import RADIALS
 from rbfgrow.networks.rbf import RBFNetwork
 
 Layer = RBFNetwork | PerceptronNetwork
+Node = Literal["rbf", "sigmoid"]
 
 
 def unit_arrays(layer: Layer) -> tuple[Array, Array]:
@@ -73,23 +73,18 @@ class RadialNodes:
 class RandomNodesMixin:
     """The parameters of a learner whose hidden nodes are random."""
 
-    node: str = "sigmoid"
-    radial: str = "gaussian"
+    node: Node = "sigmoid"
+    radial: RadialName = "gaussian"
     impact: tuple[float, float] = (0.0, 0.5)
-    weight_scale: float = 1.0
+    weight_scale: Positive = 1.0
     random_state: Any = None
 
-    def _check_node_parameters(self) -> None:
-        check_choice("node", self.node, ("rbf", "sigmoid"))
-        check_choice("radial", self.radial, RADIALS)
-        check_number("weight_scale", self.weight_scale)
+    def _random_nodes(self, X: Array) -> SigmoidNodes | RadialNodes:
         low, high = check_pair("impact", self.impact)
         if low > high or high == 0:
             raise ValueError(
                 f"impact must be (low, high) with low <= high and high > 0; got {self.impact!r}."
             )
-
-    def _random_nodes(self, X: Array) -> SigmoidNodes | RadialNodes:
         rng = check_random_state(self.random_state)
         if self.node == "sigmoid":
             return SigmoidNodes(rng, X.shape[1], self.weight_scale)

@@ -4,18 +4,18 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from rbfgrow.arrays import Array
 from rbfgrow.learners.base import rmse
-from rbfgrow.learners.checks import check_choice, check_count, check_number, check_pair
+from rbfgrow.learners.checks import NonNegative, RadialName, check_count, check_pair
 from rbfgrow.learners.growth import AdditiveGrower
 from rbfgrow.networks.base import Network
-from rbfgrow.networks.radial import RADIALS, Radial
-from rbfgrow.networks.rbf import RBFNetwork
-from rbfgrow.optimize.nelder_mead import SIMPLEX_STEPS, nelder_mead
+from rbfgrow.networks.rbf import RADIALS, Radial, RBFNetwork
+from rbfgrow.optimize.nelder_mead import nelder_mead
 
 _MIN_RADIUS = 1e-100
 
@@ -54,21 +54,16 @@ class NMEELM(AdditiveGrower):
     """
 
     max_iter: int = 10
-    tol: float = 0.0
-    simplex: str = "hyperplane"
+    tol: NonNegative = 0.0
+    simplex: Literal["hyperplane", "extra_point", "plain"] = "hyperplane"
     initial_radii: tuple[float, float] = (1.0, 3.5)
-    radial: str = "gaussian"
-
-    def _check_parameters(self) -> None:
-        check_count("max_iter", self.max_iter, minimum=0)
-        check_number("tol", self.tol, allow_zero=True)
-        check_choice("simplex", self.simplex, SIMPLEX_STEPS)
-        check_choice("radial", self.radial, RADIALS)
-        radii = check_pair("initial_radii", self.initial_radii)
-        if min(radii) < _MIN_RADIUS or radii[0] == radii[1]:
-            raise ValueError(f"initial_radii must differ and be above 0; got {radii!r}.")
+    radial: RadialName = "gaussian"
 
     def _grow(self, X: Array, Y: Array) -> Iterator[tuple[Network, float]]:
+        check_count("max_iter", self.max_iter, minimum=0)
+        first, second = check_pair("initial_radii", self.initial_radii)
+        if min(first, second) < _MIN_RADIUS or first == second:
+            raise ValueError(f"initial_radii must differ and be above 0; got {(first, second)}.")
         radial = RADIALS[self.radial]
         centers = np.zeros((self.max_units, X.shape[1]))
         radii = np.zeros((self.max_units, 1))

@@ -7,11 +7,10 @@ import numpy as np
 
 from rbfgrow.arrays import Array
 from rbfgrow.learners.base import rmse
-from rbfgrow.learners.checks import check_choice, check_flag, check_number
+from rbfgrow.learners.checks import Positive, RadialName
 from rbfgrow.learners.growing_solvers import GrowingQR
 from rbfgrow.learners.growth import RefittingGrower
 from rbfgrow.networks.base import Network, row_blocks
-from rbfgrow.networks.radial import RADIALS
 from rbfgrow.networks.rbf import RBFNetwork
 
 # Up to this many rows the candidates' outputs are kept (288 MB); beyond, each step recomputes them.
@@ -86,14 +85,9 @@ class OrthogonalLeastSquares(RefittingGrower):
     radial : as in `ELM`
     """
 
-    spread: float = 1.0
+    spread: Positive = 1.0
     fit_intercept: bool = True
-    radial: str = "gaussian"
-
-    def _check_parameters(self) -> None:
-        check_number("spread", self.spread)
-        check_flag("fit_intercept", self.fit_intercept)
-        check_choice("radial", self.radial, RADIALS)
+    radial: RadialName = "gaussian"
 
     def _grow(self, X: Array, Y: Array) -> Iterator[tuple[Network, float]]:
         size = min(self.max_units, len(X))

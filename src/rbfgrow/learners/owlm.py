@@ -9,7 +9,7 @@ W0, and reference features Y made from Z W0:
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +18,7 @@ from sklearn.utils import check_random_state
 
 from rbfgrow.arrays import Array
 from rbfgrow.learners.base import NetworkRegressor, rmse
-from rbfgrow.learners.checks import check_choice, check_count, check_number
+from rbfgrow.learners.checks import Count, NonNegative, Positive, check_fields
 from rbfgrow.learners.growing_solvers import GrowingRidge
 from rbfgrow.learners.growth import RefittingGrower, group_slices
 from rbfgrow.learners.layers import SigmoidNodes, sliced
@@ -28,17 +28,11 @@ from rbfgrow.networks.perceptron import PerceptronNetwork
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class _OptimalWeightsMixin:
-    reading: str = "pre"
-    input_alpha: float = 0.1
-    alpha: float = 1e-6
-    weight_scale: float = 1.0
+    reading: Literal["pre", "post", "linear"] = "pre"
+    input_alpha: Positive = 0.1
+    alpha: NonNegative = 1e-6
+    weight_scale: Positive = 1.0
     random_state: Any = None
-
-    def _check_weight_parameters(self) -> None:
-        check_choice("reading", self.reading, ("pre", "post", "linear"))
-        check_number("input_alpha", self.input_alpha)
-        check_number("alpha", self.alpha, allow_zero=True)
-        check_number("weight_scale", self.weight_scale)
 
     def _fit_groups(
         self, X: Array, T: Array, size: int, groups: Iterable[slice]
@@ -87,12 +81,11 @@ class OWLM(_OptimalWeightsMixin, NetworkRegressor):
     weight_scale, random_state : as in `ELM`
     """
 
-    n_units: int = 50
+    n_units: Count = 50
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to X (n_samples, n_features) and y (n_samples,) or (n_samples, n_outputs)."""
-        check_count("n_units", self.n_units)
-        self._check_weight_parameters()
+        check_fields(self)
         inputs, targets = self._check_training_data(X, y)
         all_at_once = [slice(0, self.n_units)]
         self.network_, _ = next(self._fit_groups(inputs, targets, self.n_units, all_at_once))
@@ -109,13 +102,8 @@ class OWLMGHNIL(_OptimalWeightsMixin, RefittingGrower):
     reading, input_alpha, alpha, weight_scale, random_state : as in `OWLM`
     """
 
-    initial_units: int = 1
-    step: int = 1
-
-    def _check_parameters(self) -> None:
-        check_count("initial_units", self.initial_units)
-        check_count("step", self.step)
-        self._check_weight_parameters()
+    initial_units: Count = 1
+    step: Count = 1
 
     def _grow(self, X: Array, Y: Array) -> Iterator[tuple[Network, float]]:
         groups = group_slices(self.initial_units, self.step, self.max_units)

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from rbfgrow.arrays import Array
-from rbfgrow.learners.checks import check_count, check_number
-from rbfgrow.learners.sequential.kalman import GrowingCovariance, kalman_step
-from rbfgrow.learners.sequential.learner import (
+from rbfgrow.learners.checks import Count, Positive, check_number
+from rbfgrow.learners.sequential import (
+    GrowingCovariance,
     KalmanLearner,
     Response,
     SequentialLearner,
     jacobian,
+    kalman_step,
     move,
     respond,
 )
@@ -59,11 +60,7 @@ class RAN(_ResourceAllocator):
     n_samples_seen_ : length of the stream so far
     """
 
-    learning_rate: float = 0.05
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        check_number("learning_rate", self.learning_rate)
+    learning_rate: Positive = 0.05
 
     def _adjust(self, errors: Array, response: Response) -> None:
         m = len(errors)
@@ -117,13 +114,12 @@ class MRAN(RANEKF):
     The other parameters are those of `RANEKF`.
     """
 
-    window: int = 50
+    window: Count = 50
     e_rms: float | None = None
     prune_threshold: float | None = None
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        check_count("window", self.window)
         for name in ("e_rms", "prune_threshold"):
             if getattr(self, name) is not None:
                 check_number(name, getattr(self, name), allow_zero=True)

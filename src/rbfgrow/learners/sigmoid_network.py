@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import NamedTuple, Self, cast
+from typing import Literal, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,15 +11,18 @@ from sklearn.utils import check_random_state
 
 from rbfgrow.arrays import Array
 from rbfgrow.learners.base import NetworkRegressor
-from rbfgrow.learners.checks import check_choice, check_count, check_number
-from rbfgrow.networks.feedforward import FeedforwardNetwork
-from rbfgrow.networks.feedforward_derivatives import error_gradient, error_hessian, normal_equations
+from rbfgrow.learners.checks import Count, NonNegative, Positive, check_count, check_fields
+from rbfgrow.networks.feedforward import (
+    FeedforwardNetwork,
+    error_gradient,
+    error_hessian,
+    normal_equations,
+)
 from rbfgrow.optimize.descent import Momentum, Quickprop, Rprop, descend, newton_step
 from rbfgrow.optimize.levenberg_marquardt import levenberg_marquardt
 from rbfgrow.optimize.linear_systems import DenseSystem
 
-ARCHITECTURES = ("mlp", "bridged", "cascade")
-TRAINERS = ("lm", "gauss_newton", "newton", "backprop", "momentum", "rprop", "quickprop")
+Trainer = Literal["lm", "gauss_newton", "newton", "backprop", "momentum", "rprop", "quickprop"]
 PATIENCE = 5
 
 
@@ -103,20 +106,22 @@ class SigmoidNetwork(NetworkRegressor):
 
     n_units: int | Sequence[int] = 10
     _: KW_ONLY
-    architecture: str = "mlp"
-    trainer: str = "lm"
-    output: str = "linear"
-    max_iter: int = 100
-    tol: float = 1e-4
-    target_rmse: float = 0.0
-    learning_rate: float = 0.1
-    momentum: float = 0.9
-    weight_scale: float = 1.0
+    architecture: Literal["mlp", "bridged", "cascade"] = "mlp"
+    trainer: Trainer = "lm"
+    output: Literal["linear", "tanh"] = "linear"
+    max_iter: Count = 100
+    tol: NonNegative = 1e-4
+    target_rmse: NonNegative = 0.0
+    learning_rate: Positive = 0.1
+    momentum: NonNegative = 0.9
+    weight_scale: Positive = 1.0
     random_state: int | np.random.RandomState | None = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train on X (n_samples, n_features) and y (n_samples,) or (n_samples, n_outputs)."""
-        self._check_parameters()
+        check_fields(self)
+        if self.momentum >= 1:
+            raise ValueError(f"momentum must be below 1; got {self.momentum!r}.")
         hidden_sizes = self._hidden_sizes()
         X, Y = self._check_training_data(X, y)
         network = self._random_network(X.shape[1], [*hidden_sizes, Y.shape[1]])
@@ -137,19 +142,6 @@ class SigmoidNetwork(NetworkRegressor):
         self.n_iter_ = result.n_iter
         self.rmse_history_ = np.sqrt(np.divide(result.losses, Y.size))
         return self
-
-    def _check_parameters(self) -> None:
-        check_choice("architecture", self.architecture, ARCHITECTURES)
-        check_choice("trainer", self.trainer, TRAINERS)
-        check_choice("output", self.output, ("linear", "tanh"))
-        check_count("max_iter", self.max_iter)
-        check_number("tol", self.tol, allow_zero=True)
-        check_number("target_rmse", self.target_rmse, allow_zero=True)
-        check_number("learning_rate", self.learning_rate)
-        check_number("weight_scale", self.weight_scale)
-        check_number("momentum", self.momentum, allow_zero=True)
-        if self.momentum >= 1:
-            raise ValueError(f"momentum must be below 1; got {self.momentum!r}.")
 
     def _hidden_sizes(self) -> list[int]:
         if not isinstance(self.n_units, Sequence) or not self.n_units:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from rbfgrow.arrays import Array
 from rbfgrow.networks.normal_equations import unbuffered
-from rbfgrow.networks.radial import RADIALS
+from rbfgrow.networks.rbf import RADIALS
 
 # The most that the terms of an exponent may add up to. The exponent is then good to 1e-12, and
 # J'J, at worst, to the square of this times the machine's precision: 1e-8 of its diagonal.

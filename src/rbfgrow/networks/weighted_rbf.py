@@ -15,8 +15,7 @@ from rbfgrow.arrays import Array
 from rbfgrow.networks.base import row_blocks
 from rbfgrow.networks.monomials import Monomials
 from rbfgrow.networks.normal_equations import accumulate, unbuffered
-from rbfgrow.networks.radial import RADIALS
-from rbfgrow.networks.rbf import RBFNetwork
+from rbfgrow.networks.rbf import RADIALS, RBFNetwork
 
 
 @dataclass(frozen=True, eq=False)

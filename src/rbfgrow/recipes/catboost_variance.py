@@ -1,5 +1,6 @@
 """CatBoost's own error bars, behind scikit-learn's `return_std`. It needs the extra `bench`."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from rbfgrow.arrays import Array
 from rbfgrow.recipes.sizes import model_size
 
 
+@dataclass(eq=False, repr=False)
 class CatBoostWithVariance(RegressorMixin, BaseEstimator):
     """Boosts a mean and a variance, by the loss RMSEWithUncertainty.
 
@@ -18,12 +20,9 @@ class CatBoostWithVariance(RegressorMixin, BaseEstimator):
     the number of trees by likelihood, and all rows are then refitted with that number.
     """
 
-    def __init__(
-        self, max_trees: int = 1000, learning_rate: float = 0.06, random_state: Any = None
-    ) -> None:
-        self.max_trees = max_trees
-        self.learning_rate = learning_rate
-        self.random_state = random_state
+    max_trees: int = 1000
+    learning_rate: float = 0.06
+    random_state: Any = None
 
     def fit(self, X: Array, y: Array) -> Self:
         """Choose the number of trees, and fit them."""

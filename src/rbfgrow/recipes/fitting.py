@@ -13,11 +13,10 @@ import numpy as np
 from rbfgrow.datasets.samples import Samples
 from rbfgrow.datasets.scaling import fit_scaling
 from rbfgrow.errors import InputError
-from rbfgrow.recipes.estimators import build_estimator, fit_keyword
+from rbfgrow.recipes.estimators import build_estimator, fit_keyword, growth_stages
 from rbfgrow.recipes.fitted import FittedRecipe
 from rbfgrow.recipes.predictions import prediction_error
 from rbfgrow.recipes.recipe import Recipe, grid_points
-from rbfgrow.recipes.stages import growth_stages
 from rbfgrow.splitting.splitter import Splitter
 
 # Named, not imported, so that a job whose estimator needs no scikit-learn starts without it.

@@ -97,6 +97,17 @@ def is_number(cell: Cell) -> bool:
     return not isinstance(cell, str | Text | None)
 
 
+def count_keys(rows: Rows) -> int:
+    """How many leading columns name a row: two for data set and model. A measure never does."""
+    for count in range(1, len(rows[0]) if rows else 0):
+        keys = [tuple(row[:count]) for row in rows]
+        if not all(isinstance(key[-1], str | int | None) for key in keys):
+            return max(count - 1, 1)
+        if len(set(keys)) == len(keys):
+            return count
+    return 1
+
+
 def anchor(*parts: object) -> str:
     """A name that is safe as an HTML id and a LaTeX label, and differs for different parts."""
     # Every other character is spelled out by its code, so that two names cannot collide.

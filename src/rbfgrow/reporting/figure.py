@@ -26,6 +26,7 @@ from rbfgrow.reporting.latex import figure_float
 from rbfgrow.reporting.style import INK, JOURNAL, PAGE_WIDTH, Look, label_log_axes
 
 EXACT_COLORS = 64
+MOST_LEGEND_COLUMNS = 7
 
 # Keyword arguments of `plot`, for the things that are not algorithms.
 Style = dict[str, Any]
@@ -209,7 +210,7 @@ def mark_printed(axes: Axes, x: ArrayLike, y: ArrayLike, look: Look) -> None:
     axes.plot(x, y, color=look.color, marker=look.marker, gid="printed", zorder=3, **PRINTED)
 
 
-def legend_below(canvas: Canvas, columns: int = 7) -> None:
+def legend_below(canvas: Canvas) -> None:
     """One legend for all panels, with each label once, in as many columns as fit."""
     entries: dict[str, Artist] = {}
     for axes in canvas.axes:
@@ -220,7 +221,7 @@ def legend_below(canvas: Canvas, columns: int = 7) -> None:
                 entries.setdefault(label, artist)
     if any(line.get_gid() == "printed" for axes in canvas.axes for line in axes.lines):
         entries["Hollow: as printed"] = Line2D([], [], color=INK, marker="o", **PRINTED)
-    for ncols in range(min(columns, len(entries)), 0, -1):
+    for ncols in range(min(MOST_LEGEND_COLUMNS, len(entries)), 0, -1):
         rows = -(-len(entries) // ncols)
         if ncols > -(-len(entries) // rows):
             continue  # fewer columns hold them in as many rows

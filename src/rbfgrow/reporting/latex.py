@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rbfgrow.reporting.cells import Estimate, Rows, Shown, anchor, is_number, shown
+from rbfgrow.reporting.cells import Rows, Shown, anchor, count_keys, is_number, shown
 from rbfgrow.reporting.escaping import CHARACTER_MACRO, escape_latex
 
 # Widths are in characters, of about half an em.
@@ -129,7 +129,7 @@ def _tabulars(columns: Sequence[str], rows: Rows, footer: Rows, height: int) -> 
         )
         for index, heading in enumerate(columns)
     ]
-    for panel in _panels(widths, _count_keys(rows)):
+    for panel in _panels(widths, count_keys(rows)):
         head = _row([_fit(Shown(columns[i]), widths[i], numeric[i], "b") for i in panel])
         alignment = "".join("r" if numeric[index] else "l" for index in panel)
         piece: list[str] = []
@@ -144,16 +144,6 @@ def _tabulars(columns: Sequence[str], rows: Rows, footer: Rows, height: int) -> 
             piece.append(line.source)
             used += line.lines
         yield _Box(_tabular(alignment, head.source, piece), used)
-
-
-def _count_keys(rows: Rows) -> int:
-    """How many leading columns name a row: two for data set and model. A measure never does."""
-    keys = 1
-    while len({tuple(shown(cell).text for cell in row[:keys]) for row in rows}) < len(rows):
-        if keys == len(rows[0]) or any(isinstance(row[keys], Estimate | float) for row in rows):
-            break
-        keys += 1
-    return keys
 
 
 def _panels(widths: list[int], keys: int) -> list[list[int]]:

@@ -9,15 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rbfgrow.files import write_text
-from rbfgrow.reporting.cells import (
-    Cell,
-    Estimate,
-    Mark,
-    Rows,
-    Text,
-    is_number,
-    shown,
-)
+from rbfgrow.reporting.cells import Cell, Estimate, Mark, Rows, Text, count_keys, is_number, shown
 from rbfgrow.reporting.escaping import escape_csv, escape_html, escape_markdown
 from rbfgrow.reporting.latex import table_floats
 
@@ -54,7 +46,7 @@ class Table:
         """A GitHub-flavoured table, under a heading if there is a title."""
         grid = [
             [escape_markdown(column) for column in self.columns],
-            ["---:" if numeric else ":---" for numeric in self._numeric()],
+            ["---:" if is_numeric else ":---" for is_numeric in self._numeric()],
             *([_markdown_cell(cell) for cell in row] for row in self._all_rows()),
         ]
         blocks = [f"# {escape_markdown(title)}"] if title else []
@@ -90,7 +82,7 @@ class Table:
 
     def to_html(self) -> str:
         """A fragment: the table in a `div.table`, then its legend and a `p.note` for each note."""
-        numeric, n_keys = self._numeric(), self._n_keys()
+        numeric, n_keys = self._numeric(), count_keys(self.rows)
         # A phone has room to pin one column. It shows the other keys there, in place of their own.
         kinds = [
             (["number"] if is_numeric else []) + (["key"] if 0 < index < n_keys else [])
@@ -148,16 +140,6 @@ class Table:
         if any(isinstance(cell, Estimate) and cell.misprint for cell in cells):
             return ["A printed value marked sic is a likely misprint.", *self.notes]
         return [*self.notes]
-
-    def _n_keys(self) -> int:
-        """How many of the first columns it takes to tell the rows apart."""
-        for count in range(1, len(self.columns)):
-            keys = [row[:count] for row in self.rows]
-            if not all(isinstance(key[-1], str | int | None) for key in keys):
-                return max(count - 1, 1)
-            if len(set(map(tuple, keys))) == len(keys):
-                return count
-        return 1
 
     def _legend_and_notes(self) -> list[str]:
         legend = " ".join(f"{mark.symbol} {_gloss(mark)}" for mark in self._marks())

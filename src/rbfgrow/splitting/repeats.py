@@ -1,4 +1,4 @@
-"""Finding rows that repeat one setting of the inputs, exactly or up to measurement noise.
+"""Finding rows that repeat one design point, exactly or up to measurement noise.
 
 Such replicates must stay in one fold, or they leak into the test rows.
 
@@ -19,12 +19,12 @@ from rbfgrow.arrays import Array, Indices
 # The ratios r that are tried. A small one must show in most rows, and a large one in only a few.
 JUMPS = (5.0, 20.0, 100.0)
 FALSE_ALARM = 1e-4
-# With fewer distinct settings than this, holding one out would test extrapolation instead.
-MIN_SETTINGS = 5
+# With fewer design points than this, holding one out would test extrapolation instead.
+MIN_POINTS = 5
 MAX_REPEATS = 2000
 # The number of rows that are probed for jumps. Large tables get fewer, to bound the time.
 MAX_PROBES, MIN_PROBES, MAX_PRODUCTS = 300, 60, 3e8
-# With binary inputs and this many rows per setting, new rows will be repeats too, so nothing leaks.
+# With binary inputs and this many rows per point, new rows will be repeats too, so nothing leaks.
 ROWS_PER_CELL = 5
 
 
@@ -34,18 +34,18 @@ def repeat_groups(X: Array, Y: Array | None = None) -> Indices | None:
     With the targets Y (n,) or (n, m), close rows are not joined if most of the targets' variance
     lies among them: their small differences may then be the signal. X must be finite.
     """
-    settings, labels = _distinct_rows(X)
-    has_nothing_between = all(len(np.unique(column)) <= 2 for column in settings[:2000].T)
-    if len(settings) < MIN_SETTINGS or (
-        has_nothing_between and len(X) >= ROWS_PER_CELL * len(settings)
+    distinct, labels = _distinct_rows(X)
+    has_nothing_between = all(len(np.unique(column)) <= 2 for column in distinct[:2000].T)
+    if len(distinct) < MIN_POINTS or (
+        has_nothing_between and len(X) >= ROWS_PER_CELL * len(distinct)
     ):
         return None
-    points = _scaled(settings)
+    points = _scaled(distinct)
     if radius := _repeat_radius(points):
         near = _within(points, radius)[labels]
-        if near.max() + 1 >= MIN_SETTINGS and (Y is None or _mostly_between(Y, near)):
+        if near.max() + 1 >= MIN_POINTS and (Y is None or _mostly_between(Y, near)):
             return near
-    return labels if len(settings) < len(X) else None
+    return labels if len(distinct) < len(X) else None
 
 
 def _distinct_rows(X: Array) -> tuple[Array, Indices]:
@@ -57,19 +57,19 @@ def _distinct_rows(X: Array) -> tuple[Array, Indices]:
     return ordered[is_new], labels
 
 
-def _scaled(settings: Array) -> Array:
+def _scaled(distinct: Array) -> Array:
     """Divide each column by its central 90% range, which an outlier does not stretch."""
-    sample = settings[:: -(-len(settings) // 10_000)]
+    sample = distinct[:: -(-len(distinct) // 10_000)]
     low, middle, high = np.quantile(sample, [0.05, 0.5, 0.95], axis=0)
-    whole, rounding = np.ptp(settings, axis=0), 1e-12 * np.abs(middle)
+    whole, rounding = np.ptp(distinct, axis=0), 1e-12 * np.abs(middle)
     spread = np.where(high - low > rounding, high - low, whole)
-    return (settings - middle) / np.where(spread > rounding, spread, np.inf)
+    return (distinct - middle) / np.where(spread > rounding, spread, np.inf)
 
 
 def _repeat_radius(points: Array) -> float:
     """A distance that separates a row's repeats from all other rows; 0 if there is none."""
     n = len(points)
-    most = min(n // (MIN_SETTINGS - 1), MAX_REPEATS)
+    most = min(n // (MIN_POINTS - 1), MAX_REPEATS)
     if most < 2:
         return 0.0
     n_probes = min(n, int(np.clip(MAX_PRODUCTS / points.size, MIN_PROBES, MAX_PROBES)))

@@ -16,8 +16,7 @@ from threadpoolctl import threadpool_info
 from rbfgrow.errors import InputError
 from rbfgrow.recipes.recipe import Recipe, estimator_paths
 from rbfgrow.study.fingerprint import job_fingerprint, planned_version
-from rbfgrow.study.job import Failure, Job, TrialError
-from rbfgrow.study.job_file import SHAPE, writing_job_file
+from rbfgrow.study.job import SHAPE, Failure, Job, TrialError, writing_job_file
 from rbfgrow.study.supervision import supervised
 from rbfgrow.study.trial import Trial, load_data, run_trials, scaled_draw, thread_limit
 

@@ -11,8 +11,7 @@ from rbfgrow import __version__
 from rbfgrow.errors import InputError
 from rbfgrow.files import atomic_path
 from rbfgrow.study.folder import published_cube
-from rbfgrow.study.job import FAILED, Status, TrialError
-from rbfgrow.study.job_file import CALIBRATION_LEVELS, SHAPE, JobFile
+from rbfgrow.study.job import CALIBRATION_LEVELS, FAILED, SHAPE, JobFile, Status, TrialError
 from rbfgrow.study.published import with_rivals
 from rbfgrow.study.scoring import require_some_scores, require_suitable_metrics, score_job
 

@@ -1,9 +1,24 @@
-"""A job, which is a batch of trials, and what may become of a trial."""
+"""A job, which is a batch of trials, what may become of a trial, and the file that a job leaves.
 
+The file holds a JSON record, and arrays that are written as they come: `actual/<seed>`,
+`weights/<seed>`, `predictions/<trial's index>/<field>` and
+`stored/<data set>/<algorithm>/<size>/<seed>/<attribute>`. Predictions are stored exactly, unless
+they belong to a very long curve.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, Self
+from zipfile import ZipFile
 
+import numpy as np
+
+from rbfgrow.errors import InputError
+from rbfgrow.files import atomic_path
 from rbfgrow.recipes.recipe import Recipe
 
 
@@ -64,3 +79,102 @@ class TrialError(RuntimeError):
         super().__init__(
             f"Trial failed: data set {dataset}, algorithm {algorithm}, seed {seed}: {message}"
         )
+
+
+# The record's `shape`, which is that of the job's first split.
+SHAPE = ("n_train", "n_test", "n_inputs")
+
+# A trial stores `predict_interval` at these levels as `bounds`, of shape (levels, 2, *targets).
+CALIBRATION_LEVELS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
+
+_MOST_EXACT_SIZES = 40
+_MOST_EXACT_VALUES = 250_000  # 2 MB for each seed
+_NEAR_THE_TARGET = ("values", "lower", "upper", "bounds")
+_LARGEST_HALF = 2.0**15
+_UNIT = ".unit"
+
+
+@contextmanager
+def writing_job_file(path: str, record: dict[str, Any]) -> Iterator[Callable[..., None]]:
+    """Yield `write(folder, arrays)`. The record is stored as it is when the block ends."""
+    with atomic_path(path) as scratch, ZipFile(scratch, "w") as archive:
+
+        def write(folder: str, arrays: Mapping[Any, np.ndarray | None]) -> None:
+            for name, array in arrays.items():
+                if array is not None:
+                    with archive.open(f"{folder}/{name}.npy", "w", force_zip64=True) as member:
+                        np.lib.format.write_array(member, array, allow_pickle=False)
+
+        yield write
+        archive.writestr("record.json", json.dumps(record))
+
+
+class JobFile:
+    """A finished job's file, open for reading within a `with` block."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        with self._checked():
+            self._archive = ZipFile(path)
+            self.record: dict[str, Any] = json.loads(self._archive.read("record.json"))
+        self._members = defaultdict(list)
+        for name in self._archive.namelist():
+            folder = "stored" if name.startswith("stored/") else name.rpartition("/")[0]
+            self._members[folder].append(name)
+
+    def __enter__(self) -> "JobFile":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._archive.close()
+
+    def arrays(self, folder: str) -> dict[str, np.ndarray]:
+        """The arrays of a folder, by name."""
+        arrays = {}
+        for name in self._members[folder]:
+            with self._checked(), self._archive.open(name) as member:
+                key = name.removeprefix(f"{folder}/").removesuffix(".npy")
+                arrays[key] = np.lib.format.read_array(member, allow_pickle=False)
+        return arrays
+
+    @contextmanager
+    def _checked(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as cause:
+            raise InputError(
+                f"{self.path} is damaged ({cause}). Delete it, and run again."
+            ) from None
+
+
+def is_long_curve(n_sizes: int, actual: np.ndarray) -> bool:
+    """Whether exact predictions at so many sizes would take too much of the disk."""
+    return n_sizes > _MOST_EXACT_SIZES and n_sizes * actual.size > _MOST_EXACT_VALUES
+
+
+def pack(
+    arrays: dict[str, np.ndarray], actual: np.ndarray, *, rounded: bool, labels: bool
+) -> dict[str, np.ndarray]:
+    """The arrays to store. If `rounded`, residuals are kept as float16, good to 1 part in 2,000."""
+    if not rounded:
+        return arrays
+    packed = {}
+    for name, array in arrays.items():
+        if labels or name not in _NEAR_THE_TARGET:
+            packed[name] = array.astype(np.float32)
+            continue
+        with np.errstate(all="ignore"):
+            residuals = array - actual
+            unit = np.abs(residuals).max() / _LARGEST_HALF or 1.0
+            packed |= {name: (residuals / unit).astype(np.float16), name + _UNIT: np.array(unit)}
+    return packed
+
+
+def unpack(packed: dict[str, np.ndarray], actual: np.ndarray) -> dict[str, np.ndarray]:
+    """The arrays that were packed."""
+    arrays = {name: a.astype(float) for name, a in packed.items() if not name.endswith(_UNIT)}
+    for name in arrays:
+        if name + _UNIT in packed:
+            with np.errstate(invalid="ignore"):
+                arrays[name] = actual + packed[name + _UNIT] * arrays[name]
+    return arrays

@@ -2,20 +2,20 @@
 
 from inspect import Parameter, signature
 from pkgutil import resolve_name
+from typing import Any
 
 from rbfgrow.errors import InputError
 from rbfgrow.recipes.estimators import build_estimator
 from rbfgrow.recipes.recipe import Recipe
 from rbfgrow.study.config import unknown
 from rbfgrow.study.folder import published_cube
-from rbfgrow.study.plan import ExperimentPlan, StudyPlan
+from rbfgrow.study.plan import StudyPlan
 
 
 def check_estimators(plan: StudyPlan) -> None:
     """Raise an InputError for an estimator that cannot be built, or a protocol that cannot hold."""
     for experiment in plan.experiments.values():
-        _check_metrics(experiment)
-        _check_extends(experiment)
+        _check_protocol(experiment.layout["provenance"])
     jobs = (job for experiment in plan.experiments.values() for job in experiment.jobs.values())
     for method in {id(job.method): job.method for job in jobs}.values():
         for label in method.variants:
@@ -25,17 +25,12 @@ def check_estimators(plan: StudyPlan) -> None:
                 raise InputError(f"Config error in algorithm {label}: {cause}") from None
 
 
-def _check_metrics(experiment: ExperimentPlan) -> None:
-    provenance = experiment.layout["provenance"]
+def _check_protocol(provenance: dict[str, Any]) -> None:
     if provenance["metrics"]:
         from rbfgrow.study.scoring import require_suitable_metrics
 
         tasks = {spec.get("task") for spec in provenance["datasets"].values()}
         require_suitable_metrics(provenance["metrics"], tasks)
-
-
-def _check_extends(experiment: ExperimentPlan) -> None:
-    provenance = experiment.layout["provenance"]
     if "extends" in provenance:
         from rbfgrow.study.cube import open_cube
         from rbfgrow.study.published import require_same_protocol

@@ -31,11 +31,6 @@ class StudyResults:
     printed: Sequence[str] = ()  # the files of the study's papers
     _cubes: dict[str, xr.Dataset] = field(default_factory=dict, repr=False)
 
-    @property
-    def name(self) -> str:
-        """The study's name."""
-        return self.folder.name
-
     @cached_property
     def sizes(self) -> Sizes:
         """By experiment, data set and algorithm, the sizes that ran."""

@@ -10,8 +10,7 @@ import numpy as np
 
 from rbfgrow.errors import InputError
 from rbfgrow.recipes.predictions import Predictions, prediction_error
-from rbfgrow.study.job import Status
-from rbfgrow.study.job_file import CALIBRATION_LEVELS, JobFile, unpack
+from rbfgrow.study.job import CALIBRATION_LEVELS, JobFile, Status, unpack
 
 # An error this many times the targets' range is a blow-up, not a poor fit.
 DIVERGENCE = 1e6

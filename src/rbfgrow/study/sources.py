@@ -86,14 +86,14 @@ def _content(name: str, file: str) -> str:
 
 def fetch_benchmark(name: str, spec: dict[str, Any], output: str) -> None:
     """Fetch a benchmark's raw files into the folder of `output`, which marks them complete."""
-    from rbfgrow.datasets.fetch import fetch
+    from rbfgrow.datasets.benchmarks import fetch
 
     fetch(name, spec, Path(output).parent)
 
 
 def normalise_benchmark(name: str, spec: dict[str, Any], fetched: str, output: str) -> None:
     """Turn a benchmark's raw files into checked rows."""
-    from rbfgrow.datasets.normalise import normalise
+    from rbfgrow.datasets.benchmarks import normalise
 
     normalise(name, spec, Path(fetched).parent).save(output)
 

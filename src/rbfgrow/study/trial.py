@@ -18,8 +18,7 @@ from rbfgrow.recipes.fitting import Fitter
 from rbfgrow.recipes.predictions import prediction_error
 from rbfgrow.recipes.sizes import model_size
 from rbfgrow.study.draws import DataSource, Draw
-from rbfgrow.study.job import Failure, Job, Status
-from rbfgrow.study.job_file import CALIBRATION_LEVELS, is_long_curve, pack
+from rbfgrow.study.job import CALIBRATION_LEVELS, Failure, Job, Status, is_long_curve, pack
 
 # The order in which threads add up their parts changes the rounding.
 THREADS = 1

@@ -23,7 +23,7 @@ _TICKS_A_DAY = {"s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
 _LARGEST = 1e150
 _FIRST_CELLS = 500
 # What sets "cast iron" apart from "cast-iron" and "cast iron.", but not "A" from "A-".
-_SLIPS = re.compile(r"(?<=[a-z]{3})(?:[.,;:]+$|[ _-](?=[a-z]{2}))")
+_PUNCTUATION = re.compile(r"(?<=[a-z]{3})(?:[.,;:]+$|[ _-](?=[a-z]{2}))")
 _FLOAT = re.compile(r"[-+]?[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]+)?")
 _OTHER = {".": ",", ",": "."}
 
@@ -332,7 +332,7 @@ def codes_among(texts: Sequence[str], categories: Sequence[str]) -> NDArray[np.i
 
 def _loose_key(text: str) -> str:
     """Without what a spreadsheet changes: case, the zeros of 02 and 2.0, and the guard of '+ve."""
-    text = re.sub(r"^'(?=[-+=@])", "", _SLIPS.sub("", text.casefold()))
+    text = re.sub(r"^'(?=[-+=@])", "", _PUNCTUATION.sub("", text.casefold()))
     return re.sub(r"^\+?(-?)0*([0-9]+)(?:[.,]0{1,2})?$", r"\1\2", text)
 
 
@@ -348,7 +348,7 @@ def _word_key(text: str) -> str:
     """Case carries meaning in short codes and units: Aa is not AA, nor mPa MPa."""
     is_word = len(text) > 2 or text.lower() == "no"
     usual = text in (text.lower(), text.upper(), text.title(), text.capitalize())
-    return _SLIPS.sub("", notation.name_key(text)) if is_word and usual else text
+    return _PUNCTUATION.sub("", notation.name_key(text)) if is_word and usual else text
 
 
 def _natural_order(text: str) -> tuple[float, str, str]:

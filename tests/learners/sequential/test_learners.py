@@ -13,7 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from support.smooth_problem import smooth_problem
 
 from rbfgrow import GAP, GGAP, GGAPGMM, MRAN, RAN, RANEKF
-from rbfgrow.learners.sequential import kalman
+from rbfgrow.learners import sequential
 
 SCHEDULE = {"eps_max": 0.8, "eps_min": 0.15, "gamma": 0.97, "kappa": 0.8}
 LEARNERS = [
@@ -229,7 +229,7 @@ def test_a_model_without_units_warns_and_predicts():
 
 def test_the_filter_limit_names_a_cure_and_loses_nothing(monkeypatch):
     X, Y = smooth_problem(d=2)
-    monkeypatch.setattr(kalman, "MAX_PARAMETERS", 30)
+    monkeypatch.setattr(sequential, "MAX_PARAMETERS", 30)
     model = RANEKF(**SCHEDULE)
     with pytest.raises(ValueError, match="Set max_units to 5 or less"):
         model.fit(X, Y)

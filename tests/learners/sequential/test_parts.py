@@ -7,9 +7,14 @@ from scipy.integrate import dblquad
 from scipy.linalg import block_diag
 from scipy.stats import multivariate_normal
 
-from rbfgrow.learners.sequential.density import Box, Mixture
-from rbfgrow.learners.sequential.kalman import Covariance, GrowingCovariance, kalman_step
-from rbfgrow.learners.sequential.learner import jacobian, respond
+from rbfgrow.learners.gap import Box, Mixture
+from rbfgrow.learners.sequential import (
+    Covariance,
+    GrowingCovariance,
+    jacobian,
+    kalman_step,
+    respond,
+)
 
 
 @given(seed=st.integers(0, 1000), m=st.integers(1, 3), d=st.integers(1, 3), bias=st.booleans())

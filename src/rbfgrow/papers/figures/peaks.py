@@ -8,8 +8,16 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 
 from rbfgrow.datasets.synthetic import peaks_function
-from rbfgrow.papers.figures.plots import HEIGHT_COLORS, mark_centers, on_grid, relief, square
-from rbfgrow.papers.figures.trials import LISTED_ERRCOR, DatasetTrials, spread_note
+from rbfgrow.papers.figures.plots import (
+    HEIGHT_COLORS,
+    LISTED_ERRCOR,
+    DatasetTrials,
+    mark_centers,
+    on_grid,
+    relief,
+    spread_note,
+    square,
+)
 from rbfgrow.reporting.cells import format_number
 from rbfgrow.reporting.figure import TARGET, Canvas, Figure, Style, legend_below, panels, spread
 from rbfgrow.reporting.style import INK, family_of

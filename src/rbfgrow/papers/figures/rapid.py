@@ -9,9 +9,12 @@ from rbfgrow.datasets.synthetic import rapid_function
 from rbfgrow.papers.figures.plots import (
     ALL_LEARNERS_CAPTION,
     ALL_LEARNERS_HEIGHT,
+    LISTED_ERRCOR,
+    DatasetTrials,
     draw_all_learners,
+    outputs,
+    spread_note,
 )
-from rbfgrow.papers.figures.trials import LISTED_ERRCOR, DatasetTrials, outputs, spread_note
 from rbfgrow.reporting.cells import format_number
 from rbfgrow.reporting.figure import TARGET, Canvas, Figure, legend_below, panels
 from rbfgrow.study.results import StudyResults

@@ -9,9 +9,11 @@ from matplotlib.axes import Axes
 from rbfgrow.papers.figures.plots import (
     ALL_LEARNERS_CAPTION,
     ALL_LEARNERS_HEIGHT,
+    LISTED_ERRCOR,
+    DatasetTrials,
     draw_all_learners,
+    spread_note,
 )
-from rbfgrow.papers.figures.trials import LISTED_ERRCOR, DatasetTrials, spread_note
 from rbfgrow.reporting.cells import format_number
 from rbfgrow.reporting.figure import Canvas, Figure, legend_below, panels
 from rbfgrow.reporting.style import DASHES, GREY

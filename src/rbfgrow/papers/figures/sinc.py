@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from rbfgrow.papers.figures.trials import DatasetTrials, spread_note
+from rbfgrow.papers.figures.plots import DatasetTrials, spread_note
 from rbfgrow.reporting.cells import format_number
 from rbfgrow.reporting.figure import Canvas, Figure, legend_below, panels, spread
 from rbfgrow.reporting.wording import in_words

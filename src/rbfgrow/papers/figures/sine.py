@@ -7,16 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from rbfgrow.papers.figures.trials import LISTED_ERRCOR, DatasetTrials, outputs
-from rbfgrow.reporting.figure import (
-    CENTERS,
-    TARGET,
-    Canvas,
-    Figure,
-    Style,
-    legend_below,
-    panels,
-)
+from rbfgrow.papers.figures.plots import LISTED_ERRCOR, DatasetTrials, outputs
+from rbfgrow.reporting.figure import CENTERS, TARGET, Canvas, Figure, Style, legend_below, panels
 from rbfgrow.reporting.style import BLUE, GREY, INK, ORANGE, family_of
 from rbfgrow.reporting.wording import counted
 from rbfgrow.study.results import StudyResults

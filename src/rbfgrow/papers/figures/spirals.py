@@ -7,8 +7,16 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from rbfgrow.networks.rbf import RBFNetwork
-from rbfgrow.papers.figures.plots import mark_centers, on_grid, separate_markers, square
-from rbfgrow.papers.figures.trials import AXIS_LABELS, LISTED_ERRCOR, DatasetTrials, outputs
+from rbfgrow.papers.figures.plots import (
+    AXIS_LABELS,
+    LISTED_ERRCOR,
+    DatasetTrials,
+    mark_centers,
+    on_grid,
+    outputs,
+    separate_markers,
+    square,
+)
 from rbfgrow.reporting.cells import format_number
 from rbfgrow.reporting.figure import Canvas, Figure, Style, legend_below, panels
 from rbfgrow.reporting.style import BLUE, GREY, INK, ORANGE

@@ -1,25 +1,26 @@
-"""Getting a benchmark's raw files from the first source that has them intact."""
+"""A benchmark's raw files, from the first source that has them intact, and their rows.
 
+The files are read as their `layout` in the config says, into arrays that are the same whatever the
+source.
+"""
+
+import gzip
+import hashlib
 import json
 import logging
 import os
 import shutil
 import tarfile
 import tempfile
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from rbfgrow.datasets.normalise import (
-    RECORD_NAME,
-    RefusedFileError,
-    UnusableSourceError,
-    check_file,
-    checked_samples,
-    file_checksum,
-    package_layout,
-)
+import numpy as np
+
+from rbfgrow.datasets.samples import Samples
 from rbfgrow.errors import InputError
 from rbfgrow.files import atomic_path, write_text
 
@@ -171,3 +172,120 @@ def _failure_message(name: str, spec: dict[str, Any], folder: Path, failures: li
             f"{MIRROR_VARIABLE} names, and run again.",
         ]
     )
+
+
+RECORD_NAME = "source.json"
+
+
+class UnusableSourceError(Exception):
+    """One source of a data set cannot be used; the message says why."""
+
+
+class RefusedFileError(UnusableSourceError):
+    """A file is there, but is not the one expected."""
+
+
+def normalise(name: str, spec: dict[str, Any], folder: Path) -> Samples:
+    """Read what `fetch` left in `folder`: unscaled values, with their checksum verified."""
+    fix = f"Delete {folder / RECORD_NAME} and run again to fetch it anew."
+    try:
+        record = json.loads((folder / RECORD_NAME).read_text(encoding="utf-8"))
+        for filename, sha256 in record["files"].items():
+            check_file(folder / filename, [sha256])
+        layout = package_layout(spec) if record["source"] == "package" else spec["layout"]
+        return checked_samples([folder / file for file in record["files"]], layout, spec["sha256"])
+    except UnusableSourceError as error:
+        raise InputError(f"Data set '{name}' cannot be used: {error}. {fix}") from None
+    except (OSError, ValueError, KeyError) as error:
+        raise InputError(f"Data set '{name}' was not fetched whole ({error}). {fix}") from None
+
+
+def package_layout(spec: dict[str, Any]) -> dict[str, Any]:
+    """The layout of the packaged copy, which is the original's unless the entry gives another."""
+    return spec["package"].get("layout", spec["layout"])
+
+
+def checked_samples(paths: Sequence[Path], layout: dict[str, Any], sha256: str) -> Samples:
+    """Parse the files, and refuse them unless their content has this checksum."""
+    names = " and ".join(map(str, paths))
+    try:
+        samples = parse(paths, layout)
+    except (OSError, EOFError, zlib.error, ValueError, LookupError) as error:
+        raise RefusedFileError(
+            f"refused {names}: truncated, altered or not as `layout` says ({error})"
+        ) from None
+    if (found := samples.checksum()) != sha256:
+        raise RefusedFileError(
+            f"refused {names}: truncated or altered, or `layout` has changed "
+            f"({len(samples.y)} rows with content checksum {found}, expected {sha256})"
+        )
+    return samples
+
+
+def check_file(path: Path, accepted: Sequence[str]) -> None:
+    """Refuse a file that is absent, or whose SHA-256 is none of those accepted."""
+    if not path.is_file():
+        raise UnusableSourceError(f"no file {path}")
+    if (found := file_checksum(path)) not in accepted:
+        raise RefusedFileError(
+            f"refused {path}: truncated or altered (SHA-256 {found}, expected {accepted[0]})"
+        )
+
+
+def file_checksum(path: Path) -> str:
+    """The SHA-256 of a file's bytes."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+MISSING = "?"
+HEADER_MARKS = ("%", "@")  # ARFF and KEEL comments and declarations
+
+
+def parse(paths: Sequence[Path], layout: dict[str, Any]) -> Samples:
+    """Read and join the files, and sort the rows unless the layout says `keep_order`."""
+    read = {"text": _read_text, "matlab": _read_matlab}[layout["format"]]
+    # Adding zero turns -0.0 into 0.0.
+    rows = np.vstack([read(path, layout) for path in paths]) + 0.0
+    if "classes" in layout:
+        rows[:, -1] = _class_indices(rows[:, -1], layout["classes"])
+    if not layout.get("keep_order"):
+        rows = rows[np.lexsort(rows.T[::-1])]
+    return Samples(rows[:, :-1], rows[:, -1])
+
+
+def _read_text(path: Path, layout: dict[str, Any]) -> np.ndarray:
+    """The complete rows of a delimited file, with the target as the last column."""
+    separator, target, codes = layout.get("separator"), layout["target"], layout.get("codes", {})
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="latin-1") as file:
+        lines = [line.strip() for line in file]
+    records = [
+        [field.strip() for field in line.rstrip(separator).split(separator)]
+        for line in lines
+        if line and not line.startswith(HEADER_MARKS)
+    ]
+    inputs = layout.get("inputs") or [c for c in range(1, len(records[0]) + 1) if c != target]
+    return np.array(
+        [
+            [float(codes.get(record[c - 1], record[c - 1])) for c in (*inputs, target)]
+            for record in records
+            if MISSING not in record
+        ]
+    )
+
+
+def _read_matlab(path: Path, layout: dict[str, Any]) -> np.ndarray:
+    from scipy.io import loadmat  # slow to import, and few sets need it
+
+    variables = loadmat(path, variable_names=[layout["inputs"], layout["target"]])
+    return np.column_stack([variables[layout["inputs"]], variables[layout["target"]].ravel()])
+
+
+def _class_indices(labels: np.ndarray, classes: list[Any]) -> np.ndarray:
+    """The position in `classes` of each label; an item of `classes` may list several labels."""
+    indices = np.full(len(labels), -1)
+    for index, members in enumerate(classes):
+        indices[np.isin(labels, members)] = index
+    if (indices < 0).any():
+        raise ValueError(f"the label {labels[indices < 0][0]:g} is not among `classes`")
+    return indices

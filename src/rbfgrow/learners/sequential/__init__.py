@@ -1,1 +1,0 @@
-"""The parts that the sample-by-sample learners share."""
