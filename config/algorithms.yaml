@@ -96,6 +96,9 @@ algorithms:
     params: {max_iter: 300, learning_rate: 0.05}
     tune: {max_leaf_nodes: [4, 12, 31], min_samples_leaf: [5, 20]}
     folds: 1
+  # The best shape within `max_parameters`.
+  MLP-small: {label: Tanh network, estimator: rbfgrow.recipes.small_peers.TanhNetwork}
+  Boosting-small: {label: Small boosted trees, estimator: rbfgrow.recipes.small_peers.SmallBoosting}
   erbf: {estimator: erbf.ERBFRegressor}
   CatBoost:
     estimator: catboost.CatBoostRegressor

@@ -32,7 +32,7 @@ studies:
   frontier:
     title: CompactRBF against CatBoost and other peers
     printed: data/printed/reiner.csv
-    experiments: [frontier, frontier_table_12]
+    experiments: [frontier, frontier_budgets, frontier_table_12]
     reference: CompactRBF
   uncertainty:
     title: CompactRBF's error bars, beside CatBoost and published results

@@ -1,4 +1,12 @@
 exhibits:
+  frontier_budgets:
+    maker: rbfgrow.papers.frontier
+    studies: [frontier]
+    experiments: [frontier, frontier_budgets]
+    figures:
+      frontier_curves: Test error against size
+    tables:
+      frontier_equal_size: Each small peer's test error over CompactRBF's, within the same budget
   frontier_tables:
     maker: rbfgrow.papers.frontier
     studies: [frontier]

@@ -54,6 +54,27 @@ experiments:
       CatBoost: {}
       erbf: {}
 
+  # The first splits of `frontier`, whose cube has CompactRBF without a budget.
+  frontier_budgets:
+    title: The same sets, within budgets of parameters
+    seeds: 2
+    scale: {inputs: [-1, 1], target: [0, 1], fit_on: all}
+    datasets:
+      abalone: {train: 2000, seeds: 1}
+      auto_mpg: {train: 320}
+      auto_price: {train: 80}
+      boston_housing: {train: 250}
+      california_housing: {train: 8000, seeds: 1}
+      delta_ailerons: {train: 3000, seeds: 1}
+      delta_elevators: {train: 4000, seeds: 1}
+      machine_cpu: {train: 100}
+      computer_activity: {train: 4000, seeds: 1}
+      bank: {train: 4500, seeds: 1}
+    algorithms:
+      CompactRBF: &budgets {grid: {max_parameters: [30, 100, 300]}}
+      MLP-small: *budgets
+      Boosting-small: *budgets
+
   frontier_table_12:
     title: CompactRBF on the 20 splits of Reiner's Table 12
     seeds: 20

@@ -15,6 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import validate_data
 
 from rbfgrow.arrays import Array
+from rbfgrow.learners.checks import check_count
 
 
 class _SmallPeer(RegressorMixin, BaseEstimator):
@@ -51,7 +52,8 @@ class TanhNetwork(_SmallPeer):
 
     def _candidates(self, n_features: int) -> tuple[Any, Any]:
         d, most = n_features, self.max_parameters
-        shapes: list[tuple[int, ...]] = [(max((most - 1) // (d + 2), 1),)]
+        check_count("max_parameters", most, minimum=d + 3)
+        shapes: list[tuple[int, ...]] = [((most - 1) // (d + 2),)]
         shapes += [(k, k) for k in range(2, most) if k * (d + k + 3) + 1 <= most][-1:]
         network = MLPRegressor(activation="tanh", solver="lbfgs", max_iter=1000)
         network.set_params(random_state=self.random_state)
@@ -65,6 +67,7 @@ class SmallBoosting(_SmallPeer):
     """A few boosted trees. A threshold and a leaf's value each count as one parameter."""
 
     def _candidates(self, n_features: int) -> tuple[Any, Any]:
+        check_count("max_parameters", self.max_parameters, minimum=4)
         grid = [
             {"max_leaf_nodes": [leaves], "n_estimators": [count], "learning_rate": [0.1, 0.3, 0.8]}
             for leaves in (2, 4, 8, 16)

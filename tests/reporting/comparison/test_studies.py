@@ -139,6 +139,24 @@ def test_the_frontier_ratios_follow_from_the_cube(tmp_path):
     assert np.isnan(rows.loc["ELM", "Mean rank"])
 
 
+def test_the_ratios_at_equal_size_follow_from_the_cube(tmp_path):
+    datasets, grid = ["machine_cpu", "auto_price"], {"grid": {"max_parameters": [20, 9]}}
+    small = {"CompactRBF": grid | {"params": {"n_units": 1}}, "Boosting-small": grid}
+    whole = {"CompactRBF": {"like": "Linear"}, "Mean": {}, "ELM": {"only": ["machine_cpu"]}}
+    experiments = {
+        "frontier": {"datasets": datasets, "algorithms": whole},
+        "frontier_budgets": {"datasets": datasets, "algorithms": small},
+    }
+    results = built_in(["frontier_budgets"], experiments, tmp_path)
+    rows = pd.read_csv(results.folder / "tables/frontier_equal_size.csv", index_col=0)
+    errors = results.cube("frontier_budgets").test_rmse.mean("seed").squeeze()
+    for budget in (9, 20):
+        ours, theirs = (errors.sel(algorithm=f"{name}[max_parameters={budget}]") for name in small)
+        column = rows[f"Small boosted trees, {budget}"]
+        assert column["Geometric mean"] == pytest.approx(gmean(theirs / ours))
+        assert column["Least"] == pytest.approx(float((theirs / ours).min()))
+
+
 def test_the_uncertainty_study_counts_wins_against_the_quoted_values(tmp_path):
     results = made_up_study(tmp_path, "uncertainty")
     cube = results.cube("uncertainty")
