@@ -11,6 +11,7 @@ import argparse
 import re
 import subprocess
 import tempfile
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -107,7 +108,9 @@ def fitted(max_parameters: int) -> Iterator[tuple[str, Any]]:
             table = normalise(name, config["datasets"][name], Path(folder))
         rows = np.random.default_rng(1000).permutation(len(table.y))[:MOST_TRAINING_ROWS]
         model = rbfgrow.TableRegressor(param={"max_parameters": max_parameters}, seed=1000)
-        yield name.removeprefix("uq_"), model.fit(table.X[rows], table.y[rows])
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # notes on the table
+            model.fit(table.X[rows], table.y[rows])
+        yield name.removeprefix("uq_"), model
 
 
 def main() -> None:

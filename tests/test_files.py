@@ -15,6 +15,7 @@ from PIL import Image
 
 import rbfgrow
 from rbfgrow.cli import main
+from rbfgrow.cli.launcher import copy_log
 from rbfgrow.errors import InputError
 from rbfgrow.files import atomic_path, write_text
 
@@ -72,13 +73,15 @@ def write(inputs, path):
             run("fit", table, *QUICK, "-o" if path.suffix == ".nc" else "--plot", path)
         case "export" | "show":
             run(path.stem, model, "-o", path)
+        case "check":
+            run("check", model, table, "--plot", path)
         case _:
             run("predict", model, table, "-o", path)
 
 
 OUTPUTS = [
     *("save.nc", "fit.nc", "fit.png", "show.pdf", "show.svg", "predict.csv", "export_model.py"),
-    *("export.c", "export.m", "export.onnx", "export.xlsx"),
+    *("export.c", "export.m", "export.onnx", "export.xlsx", "check.png"),
 ]
 
 
@@ -168,6 +171,18 @@ def test_predictions_with_a_column_of_the_users_are_kept(inputs, tmp_path):
     pd.read_csv(path).assign(remark="fine").to_csv(path, index=False)
     with pytest.raises(InputError, match="would replace"):
         write(inputs, path)
+
+
+def test_compare_replaces_only_its_own_copy_of_a_log(tmp_path):
+    (logs := tmp_path / ".snakemake/log").mkdir(parents=True)
+    for run_number in "12":
+        (logs / f"{run_number}.log").write_text(run_number)
+        copy_log(tmp_path)
+        assert (tmp_path / "snakemake.log").read_text() == run_number
+    (tmp_path / "snakemake.log").write_text("my notes")
+    with pytest.warns(UserWarning, match=r"The log is .*2\.log"):
+        copy_log(tmp_path)
+    assert (tmp_path / "snakemake.log").read_text() == "my notes"
 
 
 def test_a_private_file_is_never_readable_while_it_is_written(tmp_path):

@@ -161,6 +161,7 @@ def test_the_file_has_no_floating_point_calls_nothing_and_states_its_memory(tmp_
     export_model(with_network(NETWORKS["pruned"]), tmp_path / "m.c", integer=True, name="pump")
     source = re.sub(r"(?s)/\*.*?\*/", "", (tmp_path / "m.c").read_text())
     assert not re.search(r"float|double|int64|long long|\d\.\d|%| / ", source)
+    assert "leaves out the code, and any library" in (tmp_path / "m.h").read_text()
     compile_c(tmp_path, "-O2", "-fno-stack-protector", "-c", "m.c")
     assert subprocess.check_output(["nm", "-u", "m.o"], cwd=tmp_path) == b""
     arrays = re.findall(r"(\w+)\[\d+\] IN_FLASH", source)

@@ -5,6 +5,7 @@ when its standard input closes. The parent holds the other end, so no job outliv
 after a kill. SIGTERM alone would not do, because Snakemake then waits for its running jobs.
 """
 
+import filecmp
 import os
 import shlex
 import shutil
@@ -14,6 +15,7 @@ import sys
 import tempfile
 import threading
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,6 +24,7 @@ from types import FrameType
 import psutil
 
 from rbfgrow.errors import InputError
+from rbfgrow.files import output_path
 from rbfgrow.study.folder import require_idle
 from rbfgrow.study.supervision import end_with_parent
 
@@ -41,9 +44,22 @@ def run_study(folder: Path, config: str, cores: int | None) -> None:
     try:
         _snakemake(folder, arguments)
     finally:
-        # Snakemake names its logs by the time, and scripts need a fixed name.
-        if logs := sorted(folder.glob(".snakemake/log/*.log")):
-            shutil.copyfile(logs[-1], folder / "snakemake.log")
+        copy_log(folder)
+
+
+def copy_log(folder: Path) -> None:
+    """Snakemake names its logs by the time, and scripts need a fixed name."""
+    if not (logs := sorted(folder.glob(".snakemake/log/*.log"))):
+        return
+
+    def is_a_copy(path: Path) -> bool:
+        return any(filecmp.cmp(path, log, shallow=False) for log in logs)
+
+    try:
+        with output_path(folder / "snakemake.log", is_a_copy) as scratch:
+            shutil.copyfile(logs[-1], scratch)
+    except InputError as refusal:
+        warnings.warn(f"{refusal} The log is {logs[-1]}.", stacklevel=1)
 
 
 def _snakemake(folder: Path, arguments: list[str]) -> None:
