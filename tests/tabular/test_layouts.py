@@ -218,7 +218,12 @@ def test_sums_need_no_label_and_a_label_that_recurs_is_data(save):
 
 @pytest.mark.parametrize(
     ("header", "cells", "n_rows"),
-    [(",,", ",mean,{}", 4), (",,bin,count", ",,{0},{0}1", 19), (",,,", ",,{0},{0}1", 9)],
+    [
+        (",,", ",mean,{}", 4),
+        (",,bin,count", ",,{0},{0}1", 19),
+        (",,,", ",,{0},{0}1", 9),
+        (",Statistic,Value", ",q{0},{0}", 4),
+    ],
 )
 def test_cells_beside_the_table_are_no_inputs(save, header, cells, n_rows):
     side = [cells.format(k) if k < n_rows else "," * header.count(",") for k in range(24)]

@@ -102,6 +102,15 @@ def test_a_quantity_is_not_lost_for_its_name():
     assert names(read(rows(ID=diameter))) == ["a"]
 
 
+@pytest.mark.parametrize("tick", ["x", 1])
+def test_the_blanks_of_a_column_of_ticks_are_information(tick):
+    frame = rows(coated=pd.Series([tick, None, None] * 40))
+    assert names(read(frame)) == ["a"]
+    table = read(frame.assign(y=frame.y + (K % 3 == 0)))
+    features = table.encoding().features(table.codes(table.encoding()))
+    np.testing.assert_array_equal(features[:, -1], K % 3 > 0)
+
+
 def test_an_identifier_cannot_leak_the_target():
     assert names(read(INPUTS / "patients.csv")) == ["a"]
     frame = pd.read_csv(INPUTS / "patients.csv")

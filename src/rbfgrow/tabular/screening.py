@@ -181,8 +181,14 @@ def is_identifier_text(values: Values) -> bool:
 
 def reason_to_leave_out(values: Values, others: Sequence[Values], target: Values) -> str:
     """The reason to leave out an input, if there is one. `others` are the other inputs."""
-    if is_constant(values):
-        return "it has only one value" if len(values.filled) else "it is empty"
+    blanks = np.isnan(values.codes)
+    if blanks.all():
+        return "it is empty"
+    if is_constant(values):  # A column of ticks has one value too, and its blanks say the rest.
+        are_ticks = blanks.any() and _explains(replace(values, codes=1.0 * blanks), others, target)
+        return "" if are_ticks else "it has only one value"
+    if blanks[min(FEW_VALUES, len(blanks) // 2) :].all():
+        return "only its first rows are filled, like a summary beside the table"
     if values.name == ROW_NAME:
         return "it names the rows"
     if values.kind == "category" and is_identifier_text(values):
