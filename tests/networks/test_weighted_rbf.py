@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from support.derivatives import assert_close, jacobian
 
-from rbfgrow.networks.monomials import Monomials
 from rbfgrow.networks.rbf import RADIALS
-from rbfgrow.networks.weighted_rbf import TrainingSet, WeightedRBF
+from rbfgrow.networks.weighted_rbf import Monomials, TrainingSet, WeightedRBF
 
 
 def literal_hidden(network, X):

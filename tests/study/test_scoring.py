@@ -10,7 +10,7 @@ from sklearn.metrics import mean_absolute_error, median_absolute_error
 from support.studies import experiment, plan_of, run_study
 
 from rbfgrow.datasets.splits import draw_generated
-from rbfgrow.study import job_file
+from rbfgrow.study import job
 
 BAYES = {"Bayes": {"estimator": "sklearn.linear_model.BayesianRidge"}}
 
@@ -87,7 +87,7 @@ def test_a_long_curve_takes_a_quarter_of_the_disk_and_keeps_its_exact_rmse(monke
     (file,) = map(Path, plan_of(study).experiments["e"].jobs)
     rounded, size = run_study(study).cube("e"), file.stat().st_size
     file.unlink()
-    monkeypatch.setattr(job_file, "_MOST_EXACT_SIZES", 60)
+    monkeypatch.setattr(job, "_MOST_EXACT_SIZES", 60)
     exact = run_study(study).cube("e")
     assert size < 0.3 * file.stat().st_size
     assert rounded.test_rmse.equals(exact.test_rmse)
@@ -98,6 +98,6 @@ def test_a_long_curve_takes_a_quarter_of_the_disk_and_keeps_its_exact_rmse(monke
 def test_rounding_is_relative_to_the_residuals(size):
     actual, noise = np.random.default_rng(1000).normal(size=(2, 50))
     values = actual + size * noise
-    packed = job_file.pack({"values": values}, actual, rounded=True, labels=False)
-    unpacked = job_file.unpack(packed, actual)["values"]
+    packed = job.pack({"values": values}, actual, rounded=True, labels=False)
+    unpacked = job.unpack(packed, actual)["values"]
     np.testing.assert_allclose(unpacked - actual, values - actual, rtol=2**-11, atol=5e-16)

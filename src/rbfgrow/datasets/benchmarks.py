@@ -25,9 +25,12 @@ from rbfgrow.errors import InputError
 from rbfgrow.files import atomic_path, write_text
 
 MIRROR_VARIABLE = "RBFGROW_DATA_MIRROR"
+RECORD_NAME = "source.json"
 RECORD_FORMAT = 1
 RETRIES = 2
 TIMEOUT_SECONDS = 30
+MISSING = "?"
+HEADER_MARKS = ("%", "@")  # ARFF and KEEL comments and declarations
 
 logger = logging.getLogger(__name__)
 
@@ -174,9 +177,6 @@ def _failure_message(name: str, spec: dict[str, Any], folder: Path, failures: li
     )
 
 
-RECORD_NAME = "source.json"
-
-
 class UnusableSourceError(Exception):
     """One source of a data set cannot be used; the message says why."""
 
@@ -236,10 +236,6 @@ def file_checksum(path: Path) -> str:
     """The SHA-256 of a file's bytes."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-MISSING = "?"
-HEADER_MARKS = ("%", "@")  # ARFF and KEEL comments and declarations
 
 
 def parse(paths: Sequence[Path], layout: dict[str, Any]) -> Samples:

@@ -17,6 +17,9 @@ from rbfgrow.learners.layers import RandomNodesMixin, sliced
 from rbfgrow.networks.base import Network
 from rbfgrow.networks.perceptron import PerceptronNetwork
 
+# Values closer than this share of the largest one count as equal.
+_RESOLUTION = 1e-12
+
 
 @dataclass(eq=False, repr=False)
 class ELM(RandomNodesMixin, NetworkRegressor):
@@ -74,10 +77,6 @@ class EMELM(RandomNodesMixin, RefittingGrower):
         for group in group_slices(self.initial_units, self.step, self.max_units):
             solver.append(sliced(layer, group).hidden(X).T)
             yield sliced(layer, slice(group.stop), solver.solve()), rmse(solver.residual)
-
-
-# Values closer than this share of the largest one count as equal.
-_RESOLUTION = 1e-12
 
 
 def _distinct(values: Array) -> Array:

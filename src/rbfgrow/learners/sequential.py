@@ -32,6 +32,11 @@ MIN_WIDTH = 1e-6
 
 _gaussian = RADIALS["gaussian"].value
 
+# A covariance of this order takes 2 GB.
+MAX_PARAMETERS = 16_000
+
+_DELAY = 32
+
 
 class Response(NamedTuple):
     """The offsets, squared distances and outputs of k units at an input x of length d."""
@@ -171,12 +176,6 @@ class KalmanLearner(SequentialLearner):
     initial_variance: Positive = 1.0
     measurement_noise: Positive = 1.0
     process_noise: NonNegative = 2e-4
-
-
-# A covariance of this order takes 2 GB.
-MAX_PARAMETERS = 16_000
-
-_DELAY = 32
 
 
 class Covariance(NamedTuple):

@@ -21,6 +21,18 @@ from rbfgrow.errors import InputError
 from rbfgrow.files import atomic_path
 from rbfgrow.recipes.recipe import Recipe
 
+# The record's `shape`, which is that of the job's first split.
+SHAPE = ("n_train", "n_test", "n_inputs")
+
+# A trial stores `predict_interval` at these levels as `bounds`, of shape (levels, 2, *targets).
+CALIBRATION_LEVELS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
+
+_MOST_EXACT_SIZES = 40
+_MOST_EXACT_VALUES = 250_000  # 2 MB for each seed
+_NEAR_THE_TARGET = ("values", "lower", "upper", "bounds")
+_LARGEST_HALF = 2.0**15
+_UNIT = ".unit"
+
 
 @dataclass(frozen=True)
 class Job:
@@ -79,19 +91,6 @@ class TrialError(RuntimeError):
         super().__init__(
             f"Trial failed: data set {dataset}, algorithm {algorithm}, seed {seed}: {message}"
         )
-
-
-# The record's `shape`, which is that of the job's first split.
-SHAPE = ("n_train", "n_test", "n_inputs")
-
-# A trial stores `predict_interval` at these levels as `bounds`, of shape (levels, 2, *targets).
-CALIBRATION_LEVELS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
-
-_MOST_EXACT_SIZES = 40
-_MOST_EXACT_VALUES = 250_000  # 2 MB for each seed
-_NEAR_THE_TARGET = ("values", "lower", "upper", "bounds")
-_LARGEST_HALF = 2.0**15
-_UNIT = ".unit"
 
 
 @contextmanager

@@ -34,6 +34,18 @@ HEAD_ROWS = 400
 _CELLS_LOOKED_AT = 30
 _FEWEST_ROWS = 5
 
+MARKS = ",;\t| "
+UNPACKERS: dict[str, Callable[..., IO[str]]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+_EXCEL_DELIMITER_LINE = re.compile(r'"?sep=(.)"?', re.IGNORECASE)
+_UNIT_SEPARATOR = "\x1f"
+_MOST_STRAY_QUOTES = 50
+_SAMPLE_LINES = 60
+_SAMPLE_CHARACTERS = 20_000
+
 
 class Row(NamedTuple):
     """Cells, the number that an editor or a spreadsheet shows beside them, and the line's text."""
@@ -167,19 +179,6 @@ class Shape:
 
     def _value_cells(self, row: Row) -> list[str]:
         return [row.cells[j] for j in self.value_columns if j < len(row.cells)]
-
-
-MARKS = ",;\t| "
-UNPACKERS: dict[str, Callable[..., IO[str]]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-}
-_EXCEL_DELIMITER_LINE = re.compile(r'"?sep=(.)"?', re.IGNORECASE)
-_UNIT_SEPARATOR = "\x1f"
-_MOST_STRAY_QUOTES = 50
-_SAMPLE_LINES = 60
-_SAMPLE_CHARACTERS = 20_000
 
 
 def read_lines(path: Path, options: ReadOptions) -> list[str]:

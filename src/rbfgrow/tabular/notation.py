@@ -105,6 +105,13 @@ _PLAIN = {code: code - 0xFEE0 for code in range(0xFF0B, 0xFF1A)} | {
     for typographic, plain in zip("\u2212\u2019\xa0\u202f", "-'  ", strict=True)
 }
 
+_MICROSECONDS_A_DAY = 86_400e6
+_DATE_FIELD = re.compile("%[dmyYbBjcxGUWV]")
+_DOTTED_HALF = r"(?i)([ap])\. ?m\."
+_DATE_ORDERS = ("dmy", "mdy", "ymd", "")
+# The day on which strptime puts a time that has no date: 1900-01-01.
+STRPTIME_ORIGIN = -25_567.0
+
 
 def plain_digits(text: str) -> str:
     """Full-width digits, typographic minus signs and narrow spaces as ASCII."""
@@ -149,14 +156,6 @@ def trimmed(cells: pa.Array) -> pa.Array:
     """Without the spaces and invisible marks at either end."""
     spaces = "".join(map(chr, range(0x2000, 0x200C))) + "\x85\xa0\u2028\u2029\u202f\u3000\ufeff"
     return pc.utf8_trim(cells, " \t\n\r\v\f\0\x1a" + spaces)
-
-
-_MICROSECONDS_A_DAY = 86_400e6
-_DATE_FIELD = re.compile("%[dmyYbBjcxGUWV]")
-_DOTTED_HALF = r"(?i)([ap])\. ?m\."
-_DATE_ORDERS = ("dmy", "mdy", "ymd", "")
-# The day on which strptime puts a time that has no date: 1900-01-01.
-STRPTIME_ORIGIN = -25_567.0
 
 
 class _Fields:

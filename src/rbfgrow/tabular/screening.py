@@ -35,6 +35,30 @@ _STATISTIC = re.compile(
 )
 _MOST_SUMMARY_ROWS = 10
 
+FEW_VALUES = 10
+
+# These match a name's words, as `_words` gives them.
+_BATCHES = "batch|lot|run|specimen|subject|patient|participant|session|wafer|campaign|serial"
+_SUFFIX = "( ?(id|no|nr|number|name|code))?"
+_BATCH = re.compile(f"({_BATCHES}){_SUFFIX}")
+# Factors of an experiment have these names too, but have few levels.
+_PERHAPS_BATCH = re.compile(
+    f"(.* ({_BATCHES})|group|sample|device|sensor|unit|site|experiment|trial|heat|melt|coil|plate"
+    f"|charge|cast|pour|shipment|animal|person|customer|user){_SUFFIX}|(.* )?id"
+)
+_IDENTIFIER = re.compile(f".+ id|unnamed|(patient|subject|participant|specimen|serial){_SUFFIX}")
+_RECORD = re.compile("rec|scan|seq|row|line|index|idx|frame|packet|entry")
+_DATE = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
+_TIME = re.compile(
+    r"(.* )?(time|elapsed|seconds?|minutes?|hours?|days?|weeks?|months?|years?|cycles?)( .*)?"
+)
+_NUMBERED_LABEL = re.compile(r"(.*\D)\d+")
+_LEAST_BATCHES, _LEAST_UNNAMED_BATCHES, _LEAST_TIMES = 3, 8, 20
+_LEAST_ROWS_FOR_A_LEAK = 30
+# Eight levels reach this rank correlation by chance once in 50 times.
+_IN_ORDER = 0.8
+_MOST_ROWS, _MOST_OTHERS, _FALSE_ALARM = 5_000, 50, 0.01
+
 
 def is_customary(value: float) -> bool:
     """Whether loggers commonly write this value as a marker, in single or double precision."""
@@ -133,31 +157,6 @@ def _signs_of_summary(parser: Parser, i: int, above: np.ndarray) -> Iterator[lis
         agrees = np.abs(np.array([*centres, *spreads]) - codes[i]) <= rounding
         is_beyond = not rest.min() <= codes[i] <= rest.max()
         yield [is_beyond, is_beyond and agrees[0], agrees.any()]
-
-
-FEW_VALUES = 10
-
-# These match a name's words, as `_words` gives them.
-_BATCHES = "batch|lot|run|specimen|subject|patient|participant|session|wafer|campaign|serial"
-_SUFFIX = "( ?(id|no|nr|number|name|code))?"
-_BATCH = re.compile(f"({_BATCHES}){_SUFFIX}")
-# Factors of an experiment have these names too, but have few levels.
-_PERHAPS_BATCH = re.compile(
-    f"(.* ({_BATCHES})|group|sample|device|sensor|unit|site|experiment|trial|heat|melt|coil|plate"
-    f"|charge|cast|pour|shipment|animal|person|customer|user){_SUFFIX}|(.* )?id"
-)
-_IDENTIFIER = re.compile(f".+ id|unnamed|(patient|subject|participant|specimen|serial){_SUFFIX}")
-_RECORD = re.compile("rec|scan|seq|row|line|index|idx|frame|packet|entry")
-_DATE = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
-_TIME = re.compile(
-    r"(.* )?(time|elapsed|seconds?|minutes?|hours?|days?|weeks?|months?|years?|cycles?)( .*)?"
-)
-_NUMBERED_LABEL = re.compile(r"(.*\D)\d+")
-_LEAST_BATCHES, _LEAST_UNNAMED_BATCHES, _LEAST_TIMES = 3, 8, 20
-_LEAST_ROWS_FOR_A_LEAK = 30
-# Eight levels reach this rank correlation by chance once in 50 times.
-_IN_ORDER = 0.8
-_MOST_ROWS, _MOST_OTHERS, _FALSE_ALARM = 5_000, 50, 0.01
 
 
 def is_constant(values: Values) -> bool:

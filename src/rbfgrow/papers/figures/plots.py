@@ -27,6 +27,17 @@ AXIS_LABELS = {"train_rmse": "Training RMSE", "test_rmse": "Test RMSE"}
 # In the dissertation's figures, the listed algorithm has ErrCor's look, and our default is darker.
 ERRCOR_LOOKS = {LISTED_ERRCOR: LOOKS["ErrCor"], "ErrCor": Look("#5E2A00", "o", "--")}
 
+ALL_LEARNERS_HEIGHT = 7.4  # inches
+MARKER_GAP = 0.035  # the least distance between two markers, as a share of the panel
+PRINTED_TICK: Style = {"marker": "|", "markersize": 10, "color": INK, "ls": "", "zorder": 1.9}
+ALL_LEARNERS_CAPTION = (
+    "(a, b) The learners that grow to a given size. Where curves coincide, they take turns to show "
+    "their markers. (c, d) Every learner, at the size that the dissertation's tables give it or "
+    "that it chose itself."
+)
+
+HEIGHT_COLORS = "RdBu_r"
+
 
 @dataclass(frozen=True)
 class DatasetTrials:
@@ -211,18 +222,6 @@ def spread_note(
                 f"{data.cube.dataset_label.item()}, left out at those sizes."
             )
     return note
-
-
-ALL_LEARNERS_HEIGHT = 7.4  # inches
-MARKER_GAP = 0.035  # the least distance between two markers, as a share of the panel
-PRINTED_TICK: Style = {"marker": "|", "markersize": 10, "color": INK, "ls": "", "zorder": 1.9}
-ALL_LEARNERS_CAPTION = (
-    "(a, b) The learners that grow to a given size. Where curves coincide, they take turns to show "
-    "their markers. (c, d) Every learner, at the size that the dissertation's tables give it or "
-    "that it chose itself."
-)
-
-HEIGHT_COLORS = "RdBu_r"
 
 
 def draw_all_learners(canvas: Canvas, trials: DatasetTrials, algorithms: Sequence[str]) -> None:
