@@ -78,7 +78,8 @@ def test_a_straight_line_needs_no_unit_and_is_plotted_and_exported():
     line.to_csv("t.csv", index=False)
     result = run("fit", "t.csv", "-t", "y", "-o", "m.nc", "--plot", "p.svg")
     assert "0 units (it is linear) and 3 parameters" in result.stdout
-    assert "chosen: 0" in Path("p.svg").read_text()
+    n_bytes = re.search(r"(\d+) .* this model", result.stdout)[1]
+    assert f"chosen: {n_bytes}" in Path("p.svg").read_text()
     np.testing.assert_allclose(predicted(line)[0].prediction, line.y, rtol=1e-5)
     run("export", "m.nc", "-o", "m.c")
     assert "exp(" not in Path("m.c").read_text()
@@ -224,7 +225,7 @@ MISTAKES = {
     "fit t.csv -t temp --date-format dd/mm/yyyy": "not valid",
     "fit t.csv -t temp --date-format %Q": "not valid",
     "fit t.csv -t temp --sheet one": "--sheet",
-    "fit t.csv -t temp -o t.csv": "overwrite the input",
+    "fit t.csv -t temp -o t.csv": "writes a model file",
     "fit t.csv -t temp -o model.c": "rbfgrow export",
     "fit t.csv -t temp -o mine.nc": "rbfgrow did not write",
     "fit t.csv -t temp -o absent/m.nc": "no folder absent",
@@ -258,8 +259,8 @@ MISTAKES = {
     "export t.csv -o m.c": "t.csv",
     "compare t.csv -t colour -o study": "--target names 'colour'",
     "compare t.csv -t temp -o study --algorithm Boostin": "Did you mean Boosting",
-    "compare t.csv -t temp -o t.csv": "overwritten",
-    "init t.csv/study": "overwritten",
+    "compare t.csv -t temp -o t.csv": "in the way",
+    "init t.csv/study": "in the way",
     "train t.csv": "train",
 }
 
