@@ -151,6 +151,12 @@ def test_unreadable_files(tmp_path, name, content, message):
         read_text_table(saved(tmp_path, content, name), ReadOptions())
 
 
+def test_a_parquet_file_with_damaged_text_is_refused(tmp_path):
+    content = FRAME.to_parquet(compression=None).replace(b"steel", b"st\xffel")
+    with pytest.raises(InputError, match="not a readable Parquet"):
+        read(saved(tmp_path, content, "t.parquet"), "strength")
+
+
 def test_size_limits(tmp_path, monkeypatch):
     with (tmp_path / "big.csv").open("wb") as sparse:
         sparse.truncate(limits.MAX_FILE_BYTES + 1)

@@ -150,6 +150,7 @@ def parquet_columns(path: Path) -> list[NamedColumn]:
             file = pq.ParquetFile(stream)
             check_size(file.metadata.num_rows, len(file.schema_arrow))
             table = file.read()
+        table.validate(full=True)  # Reading does not check that text is UTF-8.
         columns = []
         for field, cells in zip(table.schema, table.columns, strict=True):
             if "pandas." in f"{field.type} {field.metadata}":  # periods or intervals
