@@ -75,9 +75,8 @@ def test_the_documented_formula_gives_compact_rbfs_predictions_without_rbfgrow()
 
 @pytest.mark.parametrize("name", REGRESSORS)
 def test_has_every_attribute_that_the_estimator_has_today(name):
-    assert set(vars(rbfgrow.load(FOLDER / f"{name}.nc"))) >= set(
-        vars(small(name).fit(*problem(40)))
-    )
+    today = set(vars(small(name).fit(*problem(40)))) - {"_path"}  # which no file holds
+    assert today - set(vars(rbfgrow.load(FOLDER / f"{name}.nc"))) == set()
 
 
 @pytest.mark.parametrize("name", SEQUENTIAL)

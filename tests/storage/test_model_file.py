@@ -27,7 +27,9 @@ def assert_same(actual, expected):
     """Equal in type and value, all the way down, private attributes included."""
     assert type(actual) is type(expected)
     if isinstance(expected, BaseEstimator) or dataclasses.is_dataclass(expected):
-        assert_same(dict(sorted(vars(actual).items())), dict(sorted(vars(expected).items())))
+        # The networks of `path_shapes` are left out on purpose: they would multiply a file's size.
+        saved = {key: value for key, value in vars(expected).items() if key != "_path"}
+        assert_same(dict(sorted(vars(actual).items())), dict(sorted(saved.items())))
     elif isinstance(expected, dict):
         assert_same(list(actual.items()), list(expected.items()))
     elif isinstance(expected, list | tuple):

@@ -45,6 +45,8 @@ def _from_format_2(node: Tree) -> None:
             f"{key}_": tree for key, tree in node.pop("fields").items() if key != "importances"
         }
         node |= {"estimator": node.pop("record"), "params": {}, "state": state}
+    if node.get("estimator") in ("CompactRBF", "CompactRBFClassifier") and node["state"]:
+        node["state"]["size_path_"] = None
     if node.get("estimator") == "CompactRBF" and (state := node["state"]):
         shared = state.pop("error_model_")
         state["error_models_"] = {"tuple": [shared] if shared else []}
