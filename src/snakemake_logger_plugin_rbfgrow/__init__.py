@@ -147,7 +147,7 @@ class LogHandler(LogHandlerBase):
         if self.interrupted or self.failed >= (ids := {step["jobid"] for step in steps}):
             return
         self.failed |= ids
-        begun = [(step, text) for step in steps if (text := self._log_text(step)) is not None]
+        begun = [(step, text) for step in steps if (text := self._log_text(step))]
         culprits = [(step, text) for step, text in begun if not text.endswith(FINISHED)]
         for step, text in culprits:
             cause = _cause(text) or step["rule_msg"] or "killed, perhaps for lack of memory."
@@ -160,11 +160,11 @@ class LogHandler(LogHandlerBase):
             logs = [*job_logs, *steps[0]["log"][1:]]  # the executor's follow the step's own
             self._name_failure(f"The job of {names} failed: {cause}", logs)
 
-    def _log_text(self, step: dict[str, Any]) -> str | None:
-        """What the step wrote; None if it did not begin, though an earlier run may have."""
+    def _log_text(self, step: dict[str, Any]) -> str:
+        """What the step wrote; nothing if it did not begin, though an earlier run may have."""
         log = next(iter(step["log"]), "")
         if not log or _modified(log) in (None, self.earlier_logs.get(log)):
-            return None
+            return ""
         return Path(log).read_text(encoding="utf-8", errors="replace")
 
     def _name_failure(self, line: str, logs: list[str]) -> None:

@@ -1,6 +1,6 @@
 # The published results: writing them, checking a run against them, and drawing them again.
 # `publish` and `verify` declare no output, so each runs whenever it is asked for. Each shows its
-# log, without the line that ends every log.
+# log, without the lines that begin and end every log.
 
 
 rule publish:
@@ -17,7 +17,7 @@ rule publish:
         step=step,
         arguments=publish_arguments,
     shell:
-        "{params.step:q} rbfgrow.reporting.publishing.publish {params.arguments:q} {log:q} && sed '$d' {log:q}"
+        "{params.step:q} rbfgrow.reporting.publishing.publish {params.arguments:q} {log:q} && sed '1d;$d' {log:q}"
 
 
 rule verify:
@@ -40,7 +40,7 @@ rule verify:
             }
         ),
     shell:
-        "{params.step:q} rbfgrow.reporting.publishing.verify {params.arguments:q} {log:q} && sed '$d' {log:q}"
+        "{params.step:q} rbfgrow.reporting.publishing.verify {params.arguments:q} {log:q} && sed '1d;$d' {log:q}"
 
 
 for name in PUBLISHABLE:

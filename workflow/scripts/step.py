@@ -25,6 +25,7 @@ def main(folder: str, function: str, keywords: str, log: str, lifeline: int | No
     sys.path[:] = [*(entry for entry in sys.path if Path(entry) != here), str(Path.cwd())]
     log_file = Path(log).absolute()
     with log_file.open("w", encoding="utf-8", buffering=1) as file:
+        print("Started.", file=file)  # Snakemake leaves an empty log for a step that never ran.
         faulthandler.enable(file, all_threads=False)
         # A download's progress bar belongs on the terminal.
         is_download = function.endswith("fetch_benchmark") and sys.stderr.isatty()
