@@ -56,13 +56,15 @@ def test_parameters_are_in_the_datas_own_units():
     assert_allclose(model.coef_ * scale, [5, 0, 0], atol=1e-3)
     assert model.intercept_ == pytest.approx(40 - 5 * 50, rel=1e-4)
     assert model.alpha_ == 0
-    assert model.n_parameters_ == 2 * (3 + 3 + 1) + 3 + 1
+    assert model.n_parameters_ == 2 * (2 + 2 + 1) + 3 + 1
 
 
 def test_a_long_tail_is_compressed_and_the_centre_still_readable():
     X = np.exp(2 * np.random.default_rng(1000).normal(size=(300, 1)))
     y = np.exp(-((np.log1p(X[:, 0]) - np.log(21)) ** 2))
-    warped, plain = (CompactRBF(1, warp=warp).fit(X, y) for warp in (True, False))
+    warped, plain = (
+        CompactRBF(1, warp=warp, link="identity", bounds=None).fit(X, y) for warp in (True, False)
+    )
     assert rmse(warped.predict(X) - y) < rmse(plain.predict(X) - y) / 3
     assert warped.centers_[0, 0] == pytest.approx(20, rel=0.15)
     assert warped.n_parameters_ == plain.n_parameters_ + 3
@@ -195,4 +197,4 @@ def test_rows_beyond_the_search_still_train_it_and_no_jacobian_is_held():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert error_against_truth(model) < NOISE / 30
-    assert peak < 0.7 * 8 * len(X) * model.n_parameters_
+    assert peak < 0.7 * 8 * len(X) * model.n_units_ * (2 + 2 + 1)

@@ -17,7 +17,6 @@ from rbfgrow.compact.kriging import Kriging, negative_log_likelihood
 from rbfgrow.compact.losses import CrossEntropy, SquaredError, StudentT, every_class
 from rbfgrow.compact.options import Tuning
 from rbfgrow.compact.preprocessing import Preprocessor
-from rbfgrow.compact.selection import Selector, Student
 from rbfgrow.compact.teachers import stack_weights
 from rbfgrow.compact.trees import Trees
 from rbfgrow.learners.base import rmse
@@ -94,21 +93,14 @@ def test_the_robust_gradient_is_that_of_students_t():
     assert_close(loss.gradient(residuals, 0 * residuals)[0], slopes * scale**2 * 4 / 5, 1e-6)
 
 
-def test_the_selector_weighs_error_against_any_cost():
-    path = [Student(size, error) for size, error in [(1, 1.2), (3, 1.005), (7, 1.0), (15, 0.9)]]
-    assert Selector(0.01, 0, cost=lambda size: size).select(path[:3]).network == 3
-    assert Selector(0.01, 0, cost=lambda size: size).select(path).network == 15
-    assert Selector(0.01, 0, cost=lambda size: 2.0**size).select(path).network == 3
-
-
 def test_adams_gradients_match_finite_differences():
-    rng, shapes = np.random.default_rng(1000), [(2, 4), (2, 4), (6, 1), (1, 3)]
+    rng, shapes = np.random.default_rng(1000), [(2, 4), (2, 4), (1, 3), (6, 1)]
     start = [0.4 * rng.normal(size=shape) for shape in shapes]
     weights = rng.uniform(size=(1, 50))
 
     def loss(vector):
-        pieces = np.split(vector, [8, 16, 22])
-        s, c, coefficients, directions = map(np.reshape, pieces, shapes)
+        pieces = np.split(vector, [8, 16, 19])
+        s, c, directions, coefficients = map(np.reshape, pieces, shapes)
         t = np.vstack([ROWS.inputs, directions @ ROWS.inputs])
         units = np.exp(-np.sum((np.sinh(s)[..., None] * (t - c[..., None])) ** 2, axis=1))
         errors = coefficients.T @ np.vstack([units, ROWS.plain]) - ROWS.targets

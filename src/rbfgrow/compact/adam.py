@@ -100,7 +100,7 @@ def adam(
         if n_kept and step % PRUNING_PERIOD == 0:
             progress = min(step / n_steps / PRUNING_SHARE, 1)
             count = n_kept * (network.n_free / n_kept) ** ((1 - progress) ** 2)
-            kept = _most_salient(vector**2 * square, int(count), network)
+            kept = _most_salient(square * vector**2, int(count), network)
             vector *= kept
             rates *= kept
 
@@ -108,7 +108,7 @@ def adam(
     return Network(Units(np.sinh(s), np.sinh(s) * c), coefficients, directions)
 
 
-def _most_salient(saliencies: Array, count: int, network: Network) -> np.ndarray:
+def _most_salient(saliencies: np.ndarray, count: int, network: Network) -> np.ndarray:
     """Whether each parameter is a bias or among the `count` to keep. A link is judged by its s."""
     links, (k, m) = network.units.a.size, network.heights.shape
     # Without a link, a unit's exponent falls by half of what the gradient by s suggests.

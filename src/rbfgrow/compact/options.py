@@ -87,40 +87,40 @@ class Tuning:
     synthetic_rows: tuple[int, int] = (4000, 10_000)
     # A synthetic row takes this share of its cells from its partner, or lies on the line to it.
     crossed_cells: float = 0.3
-    jitter: float = 0.7
     on_line: float = 0.25
+    # It then moves by about this share of the step between two neighbours.
+    jitter: float = 0.7
     # The share of partners that are no neighbours, and their weight unless the stack is precise.
     far_share: float = 0.35
     far_weight: float = 0.12
-    # The share of rows that lie beyond an input's range.
-    beyond_share: float = 0.0
     # The real rows together weigh at least this share of the synthetic ones.
     real_share: float = 0.7
 
-    # Students grow on this many rows. Unless the stack's error is precise, Adam soon takes over.
-    student_rows: int = 1500
-    grown_students: int = 6
-    size_factor: float = 58
+    # Below this error, students grow by Levenberg-Marquardt, on so many rows.
     precise: float = 1e-3
+    student_rows: int = 1500
+    # Adam trains a student of this size, and one that is larger by this factor on its excess error.
     adam_units: int = 24
+    size_factor: float = 58
     adam_steps: int = 1500
     adam_rate: float = 0.07
     start_from_committee: bool = True
 
-    # Adam prunes to this share at a time. From this size on, the surgeon does.
-    adam_kept: float = 0.45
-    pruning_steps: int = 700
+    prune: bool = True
+    # Adam prunes to about this share at a time. From this size on, the surgeon does.
+    adam_kept: float = 0.5
+    pruning_steps: int = 500
     pruning_rate: float = 0.035
-    surgeon_parameters: int = 450
-    surgeon_kept: float = 0.85
-    surgeon_rows: int = 3000
-    surgeon_dampings: tuple[float, ...] = (0.1, 3, 100)
+    surgeon_parameters: int = 320
+    surgeon_kept: float = 0.8
+    surgeon_rows: int = 2000
+    # Each cut is tried under these multiples of the damping.
+    surgeon_dampings: tuple[float, ...] = (0.3, 30)
     # The iterations after a cut times the parameters, and the most iterations.
     surgeon_work: int = 500
     last_iterations: int = 8
     # The penalty on a pruned network, as a share of its teachers' error.
     ridge: float = 0.05
-    prune_grown: bool = False
     # A smaller student is chosen if its estimated loss is higher by at most this share.
     tolerance: float = 0.02
 

@@ -102,7 +102,8 @@ def choose_link(rows: Rows, y: Array, options: Options) -> tuple[Link, Array]:
     is_wide = y.min() >= 0 and y.max() > 1.5 * y.min() and len(np.unique(y)) > 2
     if options.link == "auto" and is_wide and len(rows) >= 2 * FOLDS:
         links.append(Link.log(y))
-    kernels, likelihoods, misses = zip(*(_krige(rows, k, options.tuning) for k in links), strict=True)
+    fits = [_krige(rows, link, options.tuning) for link in links]
+    kernels, likelihoods, misses = zip(*fits, strict=True)
     # Wherever large values scatter more the logarithm is a little likelier, even if it predicts
     # worse. So it must be much likelier, unless it predicts better too.
     gain = likelihoods[-1] - likelihoods[0] + 2 * max(misses[0] - misses[-1], 0)

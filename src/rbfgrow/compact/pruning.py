@@ -33,7 +33,9 @@ class Pruner:
         """Networks down to the biases alone. One of them just meets any `max_parameters`."""
         tuning, network = self.options.tuning, without_dead_parts(network)
         while not self._is_small(network):
-            kept = max(int(tuning.adam_kept * network.n_free), tuning.surgeon_parameters)
+            share = tuning.surgeon_parameters / network.n_free
+            steps = max(round(np.log(share) / np.log(tuning.adam_kept)), 1)
+            kept = int(network.n_free * share ** (1 / steps))
             network = without_dead_parts(self._adam(network, rows, self._kept(network, kept)))
             yield network
         rows, damping = self._sample(rows), 10 * self._noise

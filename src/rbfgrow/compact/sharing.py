@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.linalg import block_diag
 
 from rbfgrow.arrays import Array, Indices
@@ -71,7 +70,7 @@ def size_curve(fits: list[TargetFit]) -> tuple[Indices, Array]:
     return sizes, np.array([_pooled(fits, own) for own in errors])
 
 
-def _pooled(fits: list[TargetFit], errors: ArrayLike) -> float:
+def _pooled(fits: list[TargetFit], errors: Array | list[float]) -> float:
     """The log loss, or the RMSE over all targets in their own units, for each one's mean loss."""
     if not fits[0].problem.loss.is_least_squares:
         return float(np.mean(errors))

@@ -51,7 +51,7 @@ class SparseProblem:
         self.is_bias = np.append(np.zeros(self.cuts[2], bool), self._terms[0] == k)
         of_terms = np.where(self._terms[0] < k, self._terms[0], -1)
         self.units = np.r_[self._links[0], self._links[0], np.full(len(parts[2]), -1), of_terms]
-        self._penalty = ridge * ~self.is_bias
+        self._penalty = np.where(self.is_bias, 0.0, ridge)
         self._penalty[self.cuts[2] :] *= HEIGHT_PRECISION / loss.output_scale**2
 
     def network(self, parameters: Array) -> Network:
@@ -74,8 +74,8 @@ class SparseProblem:
             loss.divergence(block.outputs, block.rows.targets) @ block.rows.weights
             for block in self._passes(network)
         )
-        total *= len(self._rows.targets) if loss.is_least_squares else 2
-        return float(total + self._penalty @ parameters**2), network
+        factor = len(self._rows.targets) if loss.is_least_squares else 2
+        return float(factor * total + self._penalty @ parameters**2), network
 
     def normal_equations(self, parameters: Array, state: Network) -> DenseSystem:
         """The Gauss-Newton model of the loss."""
@@ -97,23 +97,21 @@ class SparseProblem:
         return DenseSystem(matrix, vector)
 
     def _passes(self, network: Network) -> Iterator[_Pass]:
-        a, b, directions, coefficients = (array.astype(self._dtype) for array in network.arrays)
+        arrays: list[Array] = [array.astype(self._dtype) for array in network.arrays]
+        a, b, directions, coefficients = arrays
         a, b = a[self._links][:, None], b[self._links][:, None]
         for rows in self._rows.blocks(1024):
             inputs: Array = rows.inputs.astype(self._dtype)
             t = np.concatenate([inputs, directions @ inputs])[self._links[1]]
             z = a * t - b
             units = np.exp(-np.minimum(self._of_unit @ (z * z), CUTOFF))
-            features = np.concatenate([units, rows.plain], dtype=self._dtype)
+            features: Array = np.concatenate([units, rows.plain], dtype=self._dtype)
             yield _Pass(rows, inputs, t, z, features, (coefficients.T @ features).astype(float))
 
     def _jacobian(self, network: Network, block: _Pass, mix: Array) -> Array:
         """(parameters, n): the derivatives of each row's sum of mix (m, n) times the outputs."""
-        (unit, axis), (direction, column), (feature, output) = (
-            self._links,
-            self._entries,
-            self._terms,
-        )
+        (unit, axis), (direction, column) = self._links, self._entries
+        feature, output = self._terms
         k, d, mix = len(network.units), len(block.inputs), mix.astype(self._dtype)
         features = block.features * (np.abs(block.features) > NEGLIGIBLE_OUTPUT)
         jacobian: Array = np.empty((len(self.start), len(block.rows)), self._dtype)

@@ -36,12 +36,9 @@ def student_path(
         path = [s for s in path if s not in sized] + [min(sized, key=lambda s: s.error)]
         if path[-1].cost <= options.max_parameters:
             return path
-    # Growth finds small networks that pruning from a large one would miss.
-    grown = [s for s in path if len(s.network.units) <= options.tuning.trial_units]
-    starts = [selector.best(path)] + [selector.best(grown)] * options.tuning.prune_grown
-    for start in dict.fromkeys(starts):
-        path += map(student, pruner.path(start.network, transfer.rows))
-    return path
+    if not options.tuning.prune:
+        return path
+    return path + [student(n) for n in pruner.path(selector.best(path).network, transfer.rows)]
 
 
 def _larger_students(
@@ -54,8 +51,10 @@ def _larger_students(
         least = min(student.error for student in path)
         return bool(options.n_units) or not selector.ties(least, transfer.least_error)
 
-    # Small students grow. So do all if the stack is more precise than Adam's batches can resolve.
+    # Students grow if the stack is more precise than Adam's batches can resolve. A few given units
+    # grow too, since Adam needs spare ones.
     is_precise = loss.is_least_squares and stack.error < tuning.precise
+    most_grown = np.inf if is_precise else tuning.trial_units if options.n_units else 0
     sample = least_squares_rows(transfer.sample, loss, floor=1e-4)
     grown = stack.networks
     if grown and transfer.has_real_checks:
@@ -66,7 +65,7 @@ def _larger_students(
         for fit in trainer.grow(sample.along(grown[-1].directions) if grown else sample):
             yield as_outputs(fit, loss)
             size = len(fit.units)
-            if not is_wanted() or (size >= tuning.grown_students and not is_precise):
+            if not is_wanted() or size >= most_grown:
                 break
         best = (path[-1] if options.n_units else selector.best(path)).network
         if is_precise:
@@ -83,19 +82,21 @@ def _larger_students(
 
     count = tuning.directions if options.warp else 0
     rows = transfer.rows.along(main_directions([*grown[-1:], path[-1].network], sample, count))
-    reached, size = 0, options.n_units or min(tuning.adam_units, options.max_units)
+    size = options.n_units or min(tuning.adam_units, options.max_units)
     if options.n_units == len(path[-1].network.units) or (is_precise and not options.n_units):
-        size = 0
-    while size > 1.5 * reached and is_wanted():
-        yield by_adam(random_network(path[0].network, rows, size, trainer.rng), rows, loss, trainer)
-        # If the excess error falls as 1 / size, a further doubling stops improving here.
+        return
+
+    def trained(size: int) -> Network:
+        network = random_network(path[0].network, rows, size, trainer.rng)
+        return by_adam(network, rows, loss, trainer)
+
+    if size and is_wanted():
+        yield trained(size)
+        # The excess error falls about as 1 / size.
         excess = (path[-1].error - transfer.least_error) / (stack.error + loss.negligible)
-        reached, size = (
-            size,
-            int(min(size * excess * tuning.size_factor, options.max_units)),
-        )
-        if reached > tuning.adam_units:
-            break
+        larger = int(min(size * excess * tuning.size_factor, options.max_units))
+        if not options.n_units and larger > 1.5 * size and is_wanted():
+            yield trained(larger)
 
 
 def direct_path(rows: Rows, loss: Loss, trainer: Trainer) -> list[Student]:

@@ -201,7 +201,8 @@ def _smeared(
     rows = rows.along(network.directions)
     rows = replace(rows, targets=step.predict(signals)[None] / problem.deviation)
     # Slopes that were pruned come back only if the step varies, and they fit the budget.
-    if options.cost(network) + 4 * len(rows.plain) > options.max_parameters or not step.columns.size:
+    has_room = options.cost(network) + 4 * len(rows.plain) <= options.max_parameters
+    if not (has_room and step.columns.size):
         rows = replace(rows, plain=rows.plain * network.masks[-1][len(network.units) :])
     change = solve(rows, Prior.first(rows, 0.01), network.units)
     held_out[:, problem.seen] += change.predict(rows)

@@ -93,29 +93,19 @@ def synthetic_rows(
     on_line = _are_implausible(rows, sources) | (rng.uniform(size=count) < tuning.on_line)
     points = X[first] + rng.uniform(-0.2, 0.6, (count, 1)) * (X[partners] - X[first])
     low, high = X.min(axis=0), X.max(axis=0)
-    synthetic = np.where(on_line[:, None], points.clip(low, high), X[sources, np.arange(d)])
+    synthetic = np.where(on_line[:, None], points, X[sources, np.arange(d)])
     weights = np.minimum(rows.weights[first], 1)
     has_range = ((low < X) & (high > X)).any(axis=0)
-    j = rng.integers(len(asked), size=count)
-    step = X[near[j, rng.integers(near.shape[1], size=count)]] - X[asked[j]]
-    synthetic += tuning.jitter * rng.normal(size=(count, 1)) * has_range * step
-    if tuning.jitter:
-        synthetic = synthetic.clip(low, high)
+    # A step like that between some two neighbours keeps a student from fitting a grid's levels.
+    other = rng.integers(len(asked), size=count)
+    steps = X[near[other, rng.integers(near.shape[1], size=count)]] - X[asked[other]]
+    synthetic += tuning.jitter * rng.normal(size=(count, 1)) * has_range * steps
+    synthetic = synthetic.clip(low, high)
     if is_precise:
         # New rows fall a little outside the range of n old ones.
         synthetic[is_far] += has_range * (synthetic[is_far] - (low + high) / 2) * 2 / n
     else:
         weights[is_far] *= tuning.far_weight
-
-    # Some move out along one input, mostly toward its longer tail. Their weight is just enough to
-    # make the student extrapolate as gently as its teachers.
-    along = rng.integers(d, size=count)
-    beyond = np.flatnonzero(has_range[along] & (rng.uniform(size=count) < tuning.beyond_share))
-    along = along[beyond]
-    middle = np.median(X, axis=0)[along]
-    ends = np.where(rng.uniform(low[along], high[along]) > middle, high[along], low[along])
-    synthetic[beyond, along] += 1.5 * rng.exponential(size=len(beyond)) * (ends - middle)
-    weights[beyond] *= 0.1 * error + 1e-14
     return synthetic, weights
 
 
