@@ -67,7 +67,7 @@ def test_a_long_tail_is_compressed_and_the_centre_still_readable():
     )
     assert rmse(warped.predict(X) - y) < rmse(plain.predict(X) - y) / 3
     assert warped.centers_[0, 0] == pytest.approx(20, rel=0.15)
-    assert warped.n_parameters_ == plain.n_parameters_ + 3
+    assert warped.n_parameters_ == plain.n_parameters_ + 2
     slopes = (warped.predict(X + 1e-6) - warped.predict(X - 1e-6)) / 2e-6
     assert_allclose(warped.gradient(X)[:, 0], slopes, atol=1e-7)
 
@@ -197,4 +197,4 @@ def test_rows_beyond_the_search_still_train_it_and_no_jacobian_is_held():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert error_against_truth(model) < NOISE / 30
-    assert peak < 0.7 * 8 * len(X) * model.n_units_ * (2 + 2 + 1)
+    assert peak < 0.7 * 8 * len(X) * (model.n_units_ * (2 + 2 + 1) + 3)

@@ -137,3 +137,14 @@ def test_the_classifier_meets_a_budget_but_needs_a_bias_for_each_class():
     assert model.score(X, y) > 0.95
     with pytest.raises(ValueError, match="at least 3"):
         model.set_params(max_parameters=2).fit(X, y)
+
+
+def test_the_surgeon_copes_with_a_singular_matrix_in_single_precision():
+    network, rows = sparse_network(1, density=1)
+    twins = Units(*(np.tile(array, (8, 1)) for array in network.arrays[:2]))
+    coefficients = np.vstack([np.tile(network.heights, (8, 1)), network.coefficients[3:]])
+    network = Network(twins, coefficients, network.directions)
+    problem = SparseProblem(network, rows, SquaredError(), 0, np.float32)
+    hessian = problem.normal_equations(problem.start, network).matrix
+    assert np.linalg.eigvalsh(hessian)[0] < -1e-9
+    assert np.sum(cut(problem, problem.start, hessian, 1e-12, 30) == 0) >= 30

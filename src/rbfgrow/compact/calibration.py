@@ -3,7 +3,7 @@
 1. Estimate the network's out-of-sample error at each row.
 2. Regress the log variance of the errors on ramps of the inputs, the units and the prediction.
 3. Take the scale and the quantiles from the errors over their cross-validated deviations.
-4. Put boxes around the rows, and let the variance grow outside them as kriging's does.
+4. Put boxes around the rows, and let the variance grow outside them as kriging expects.
 """
 
 import warnings
@@ -36,13 +36,13 @@ def calibrate(
     table: Table,
     held_out: Array,
     link: Link,
-    kriging_variance: Callable[[Array], Array],
+    kriging_error: Callable[[Array], Array],
     tuning: Tuning,
 ) -> ErrorModel:
     """Error bars for one output of a network, which was fitted to the table's one target.
 
     `held_out` (n,) has the outputs of models that saw neither the row nor its group, or NaN.
-    `kriging_variance` is a function of the inputs, and a share of the target's variance.
+    `kriging_error` gives the squared error to expect at any inputs, in standard units.
     """
     rng, d = np.random.default_rng(0), table.X.shape[1]
     target = Scaler(link.apply(table.Y), table.weights)
@@ -74,8 +74,9 @@ def calibrate(
     standardised = errors / np.exp((log_variances - noise.constant) / 2)
     scale, quantiles = error_quantiles(standardised, weights, groups)
 
-    slopes = network.gradient(table.X[:300])[:, output] / target.deviation
-    lows, highs, box_scales = boxes(table, slopes, kriging_variance, tuning.boxes, rng)
+    with np.errstate(over="raise"):
+        slopes = network.gradient(table.X[:300])[:, output] / target.deviation
+    lows, highs, box_scales = boxes(table, slopes, kriging_error, tuning.boxes, rng)
     return ErrorModel(
         scales=np.array([unit * scale]),
         ramp_columns=noise.columns,
@@ -158,7 +159,7 @@ def error_quantiles(errors: Array, weights: Array, groups: Indices) -> tuple[flo
 def boxes(
     table: Table,
     slopes: Array,
-    kriging_variance: Callable[[Array], Array],
+    kriging_error: Callable[[Array], Array],
     most: int,
     rng: np.random.Generator,
 ) -> tuple[Array, Array, Array]:
@@ -189,7 +190,7 @@ def boxes(
     # Match kriging's added deviation on lines between rows, which cross holes, and just beyond.
     first, second = X[rng.integers(n, size=(2, 500))]
     probes = first + rng.uniform(-0.3, 0.5, (len(first), 1)) * (second - first)
-    scales, variances = np.sqrt(shares) / scaler.deviation, kriging_variance(probes)
+    scales, variances = np.sqrt(shares) / scaler.deviation, kriging_error(probes)
     distances = box_distance(probes, lows, highs, scales)
     inside = np.median(variances[distances <= np.quantile(distances, 0.1)])
     added = np.sqrt((variances - inside).clip(0))

@@ -16,7 +16,7 @@ from rbfgrow.compact.kriging import Kriging
 from rbfgrow.compact.losses import Loss, StudentT
 from rbfgrow.compact.options import Options
 from rbfgrow.compact.outliers import outlying_inputs
-from rbfgrow.compact.prepare import Problem, choose_bounds
+from rbfgrow.compact.prepare import choose_bounds
 from rbfgrow.compact.preprocessing import Preprocessor
 from rbfgrow.compact.rows import Network
 from rbfgrow.compact.sharing import shared_network
@@ -86,9 +86,11 @@ def fit_network(table: Table, loss: Loss, options: Options) -> FitResult:
     deviations = np.concatenate([fit.problem.deviation for fit in fits])
     network = restored(shared, means, deviations)
 
-    def kriging_variance(problem: Problem, X: Array) -> Array:
-        process = Kriging.fit(problem.rows[: tuning.kernel_rows], problem.kernel)
-        return process.variances(preprocessor.rows(narrow(X)))
+    def kriging_error(fit: TargetFit, X: Array) -> Array:
+        """The squared error that kriging expects of the network."""
+        process = Kriging.fit(fit.problem.rows[: tuning.kernel_rows], fit.problem.kernel)
+        rows, outputs = preprocessor.rows(narrow(X)), fit.outputs(narrow(X))
+        return process.variances(rows) + (process.predict(rows) - outputs)[0] ** 2
 
     sizes = [(restored(other, 0, 1), error) for other, error in path]
     result = FitResult(network, sizes, fits, distrusted, [], [])
@@ -104,8 +106,8 @@ def fit_network(table: Table, loss: Loss, options: Options) -> FitResult:
         if projection is not None and room >= network.slopes[:, columns[j]].size:
             held_out += _add_remainder(network, columns[j], kept, problem.loss)
         if loss.is_least_squares:
-            link, variance = problem.loss.link, partial(kriging_variance, problem)
-            errors = calibrate(network, j, kept, held_out[:, 0], link, variance, tuning)
+            link, expected = problem.loss.link, partial(kriging_error, fit)
+            errors = calibrate(network, j, kept, held_out[:, 0], link, expected, tuning)
             result.error_models.append(errors)
             result.bounds.append(choose_bounds(kept.Y[:, 0]))
     return result

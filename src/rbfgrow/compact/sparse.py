@@ -39,6 +39,7 @@ class SparseProblem:
     start, cuts : the network's parameters, and where each of the four kinds ends
     is_bias : whether each parameter is a bias, which has no penalty and is never pruned
     units : the unit to which each parameter belongs, or -1
+    rounding : the share of its diagonal that keeps J'J positive definite despite rounding errors
     """
 
     def __init__(self, network: Network, rows: Rows, loss: Loss, ridge: float, dtype: type) -> None:
@@ -51,6 +52,7 @@ class SparseProblem:
         self.is_bias = np.append(np.zeros(self.cuts[2], bool), self._terms[0] == k)
         of_terms = np.where(self._terms[0] < k, self._terms[0], -1)
         self.units = np.r_[self._links[0], self._links[0], np.full(len(parts[2]), -1), of_terms]
+        self.rounding = 4 * (len(self.start) + 10) * float(np.finfo(dtype).eps)
         self._penalty = np.where(self.is_bias, 0.0, ridge)
         self._penalty[self.cuts[2] :] *= HEIGHT_PRECISION / loss.output_scale**2
 
@@ -92,8 +94,6 @@ class SparseProblem:
                 vector -= jacobian @ (errors[0] / mix[0]).astype(self._dtype)
             else:
                 vector -= self._jacobian(state, block, errors).sum(axis=1)
-        # Rounding in the product must not make it indefinite.
-        matrix.ravel()[:: len(matrix) + 1] *= 1 + 10 * np.finfo(self._dtype).eps
         return DenseSystem(matrix, vector)
 
     def _passes(self, network: Network) -> Iterator[_Pass]:

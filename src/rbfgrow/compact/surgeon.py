@@ -16,7 +16,7 @@ def cut(problem: SparseProblem, start: Array, hessian: Array, damping: float, co
     """The parameters after `count` are gone, in order of their cost for each parameter freed."""
     n_links, units, anchors = problem.cuts[0], problem.units, problem.largest_entries(start)
     a, b = slice(n_links), slice(n_links, 2 * n_links)
-    stiffness = np.full(len(start), damping)
+    stiffness = damping + problem.rounding * hessian.diagonal()
     stiffness[anchors] += hessian.diagonal().max()
     covariance = cholesky_inverse(damped_cholesky(hessian, stiffness))
 
