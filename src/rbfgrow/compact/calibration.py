@@ -194,4 +194,12 @@ def boxes(
     distances = box_distance(probes, lows, highs, scales)
     inside = np.median(variances[distances <= np.quantile(distances, 0.1)])
     added = np.sqrt((variances - inside).clip(0))
-    return lows, highs, scales * np.sqrt(added @ distances / (distances @ distances or 1))
+    scales *= np.sqrt(added @ distances / (distances @ distances or 1))
+
+    # Even along an input of little slope the network may go astray, so probe far along each.
+    axes, reach = rng.integers(d, size=len(first)), np.ptp(X, axis=0) / 2
+    ends = np.array([X.min(axis=0) - reach, X.max(axis=0) + reach])
+    first[np.arange(len(first)), axes] = ends[rng.integers(2, size=len(first)), axes]
+    sums = np.bincount(axes, (kriging_error(first) - inside).clip(0), d)
+    added = np.sqrt(sums / np.bincount(axes, minlength=d).clip(1)) * scaler.varies
+    return lows, highs, np.maximum(scales, np.sqrt(added) / np.where(scaler.varies, reach, 1))
