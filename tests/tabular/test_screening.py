@@ -124,6 +124,24 @@ def test_an_identifier_cannot_leak_the_target():
         assert names(read(leaky, inputs=[name, "a"])) == [name, "a"]
 
 
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [("ticket", 1000 + 5 * K), ("accession", 90_000 - 10 * K), ("animal", 10 + 10 * K)],
+)
+def test_an_identifier_in_even_steps_cannot_leak_the_label(name, cells):
+    frame = rows(y=np.repeat(["case", "control", "other"], 40), **{name: cells})
+    assert offers(refusal(frame)) == [("drop", (name,)), ("inputs", ("a", name))]
+
+
+def test_a_sweep_that_decides_the_label_stays_an_input():
+    frame = rows(temperature=100 + 5 * K, y=np.where(K < 50, "solid", "liquid"))
+    assert names(read(frame)) == ["a", "temperature"]
+    frame = rows(rpm=1000 + 5 * K)
+    frame["y"] = np.where(K + 20 * frame.a < 70, "quiet", "chatter")
+    assert names(read(frame)) == ["a", "rpm"]
+    assert names(read(frame.assign(y=np.sqrt(frame.rpm)))) == ["a", "rpm"]
+
+
 def test_inputs_names_exactly_the_columns_to_use():
     frame = rows(id=K, b=np.sin(K), unreadable=["1", "2", "x"] * 40)
     assert names(read(frame, inputs=["id", "b"])) == ["id", "b"]

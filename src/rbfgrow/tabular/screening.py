@@ -55,6 +55,8 @@ _TIME = re.compile(
 _NUMBERED_LABEL = re.compile(r"(.*\D)\d+")
 _LEAST_BATCHES, _LEAST_UNNAMED_BATCHES, _LEAST_TIMES = 3, 8, 20
 _LEAST_ROWS_FOR_A_LEAK = 30
+# In steps. A numbering starts at some large number, and a sweep seldom does.
+_FAR_FROM_ZERO = 100
 # Eight levels reach this rank correlation by chance once in 50 times.
 _IN_ORDER = 0.8
 _MOST_ROWS, _MOST_OTHERS, _FALSE_ALARM = 5_000, 50, 0.01
@@ -220,8 +222,13 @@ def may_leak(values: Values, target: Values) -> bool:
     steps, changes = np.diff(codes[order]), np.diff(answers[order])
     is_even = np.ptp(steps) == 0
     is_named = COUNTER_NAME.fullmatch(values.name)
-    if not is_named and (not is_sorted(values) or (is_even and steps[0] > 1)):  # That is a sweep.
+    if not is_named and not is_sorted(values):
         return False
+    if not is_named and is_even and steps[0] > 1:
+        # That is a sweep, unless it looks like a numbering and each label has one stretch of it.
+        is_numbering = codes.min() >= _FAR_FROM_ZERO * steps[0]
+        is_numbering |= bool(_PERHAPS_BATCH.fullmatch(_words(values.name)))
+        return bool(is_numbering and np.count_nonzero(changes) < len(target.categories))
     if target.categories:
         shares = np.bincount(answers.astype(int)) / len(answers)
         return bool((changes != 0).mean() < (1 - shares @ shares) / 2)
