@@ -137,6 +137,18 @@ def test_a_reading_at_the_median_does_not_suffer_from_the_blanks():
     np.testing.assert_allclose(predicted, [0.2 * middle + 1.5, 19.5], atol=0.6)
 
 
+@pytest.mark.parametrize("tick", ["x", 1])
+def test_a_blank_among_ticks_has_the_interval_of_any_row(tick):
+    rows = plain(900).assign(coated=pd.Series([tick, None, None] * 300))
+    rows["y"] += 2 * rows.coated.notna()
+    model = TableRegressor(target="y", max_units=3).fit(rows[:150])
+    blank = rows[150:].query("coated.isna() and 0.1 < a < 0.9 and 0.1 < b < 0.9")
+    with warnings.catch_warnings(action="error"):
+        widths = np.ptp(model.predict_interval(blank), axis=1)
+    assert widths.mean() == pytest.approx(2 * 1.645 * 0.1, rel=0.25)
+    assert coverage(model, blank) >= 0.8
+
+
 @pytest.mark.parametrize("n_blanks", [0, 3, 40])
 def test_intervals_hold_for_empty_cells_and_unseen_categories(n_blanks):
     rng, rows = np.random.default_rng(1001), plain(1200)

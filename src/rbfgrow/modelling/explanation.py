@@ -71,11 +71,14 @@ def gap_spreads(model: TableModel, codes: Array, Y: Array) -> Array:
     encoding, features = model.encoding, _some_features(model, codes)
     empty = encoding.features(np.full((1, len(encoding.inputs)), np.nan))
     full, reaches = _answers(model, features), []
+    hidden = np.isnan(codes) & [not column.is_ticks for column in encoding.inputs]
     # Rows that lack several inputs do not show what the lack of one does.
-    lone_gaps = np.isnan(codes) & (np.isnan(codes).sum(axis=1, keepdims=True) == 1)
+    lone_gaps = hidden & (hidden.sum(axis=1, keepdims=True) == 1)
     for j, (column, block) in enumerate(zip(encoding.inputs, encoding.blocks, strict=True)):
         blind, gaps = _answers(model, features, block, empty[:, block]), lone_gaps[:, j]
-        if k := len(column.categories):
+        if column.is_ticks:
+            changes = np.zeros_like(full)
+        elif k := len(column.categories):
             # An unseen category is one more draw from where the known ones came from.
             levels = column.features(np.arange(k, dtype=float)) - encoding.feature_offset[block]
             levels = levels / encoding.feature_scale[block]

@@ -72,6 +72,11 @@ class Column:
         )
 
     @property
+    def is_ticks(self) -> bool:
+        """Whether it has one value and blanks, so that a blank is a reading and hides nothing."""
+        return self.marks_gaps and self.low == self.high
+
+    @property
     def indicator_codes(self) -> tuple[int, ...]:
         """The categories that have a feature of their own. One is enough to tell two apart."""
         return (1,) if len(self.categories) == 2 else tuple(range(len(self.categories)))

@@ -130,7 +130,7 @@ def _cautions(column: Column, values: Values, table: TextTable) -> list[str]:
         effect = "read as the training rows' empty cells were"
     elif np.isnan(column.fill):  # An estimator saved from Python knows no value to fill with.
         effect = "the prediction is nan"
-    if (empty := np.isnan(values.codes)).any():
+    if (empty := np.isnan(values.codes)).any() and not column.is_ticks:
         cautions.append(f"{name} is empty in {table.describe_rows(empty)}; {effect}.")
     outside = (values.codes < column.low) | (values.codes > column.high)
     if outside.any() and column.categories:
