@@ -54,5 +54,6 @@ def test_the_command_saves_the_same_file_on_one_core_and_on_two(tmp_path):
     command = [sys.executable, "-c", "from rbfgrow.cli import main; main()", "fit", "t.csv"]
     for n in "12":
         flags = ["-t", "strength", "--units", "2", "--folds", "3", "--n-jobs", n, "-o", f"{n}.nc"]
-        subprocess.run([*command, *flags], cwd=tmp_path, check=True, capture_output=True)
+        done = subprocess.run([*command, *flags], cwd=tmp_path, check=True, capture_output=True)
+        assert b"Warning" not in done.stderr
     assert (tmp_path / "1.nc").read_bytes() == (tmp_path / "2.nc").read_bytes()

@@ -4,6 +4,7 @@ This process works on the fits too, from the start. A helper takes one only once
 nothing waits for a helper's imports.
 """
 
+import multiprocessing
 import os
 import signal
 import sys
@@ -49,7 +50,8 @@ def run_jobs(jobs: Sequence[Job], n_jobs: int, *, may_fork: bool = False) -> lis
 def _shared_out(jobs: Sequence[Job], n_helpers: int, *, forks: bool) -> list[Any]:
     pending, handed, own = deque(range(1, len(jobs))), dict[int, Future](), {}
     is_over, taking = threading.Event(), threading.Lock()
-    context = loky.backend.get_context("fork" if forks else "loky")
+    # Asked for a fork, loky would give the same context and warn the user.
+    context = multiprocessing.get_context("fork") if forks else loky.backend.get_context("loky")
     pool = loky.ProcessPoolExecutor(
         n_helpers, timeout=_IDLE_SECONDS, context=context, initializer=_prepare_helper
     )
