@@ -133,6 +133,11 @@ def test_an_identifier_in_even_steps_cannot_leak_the_label(name, cells):
     assert offers(refusal(frame)) == [("drop", (name,)), ("inputs", ("a", name))]
 
 
+@pytest.mark.parametrize("name", ["rownames", "Row.names"])
+def test_the_row_names_of_r_are_no_input(name):
+    assert names(read(rows(**{name: K + 1}).eval("y = y + index // 40"))) == ["a"]
+
+
 def test_a_sweep_that_decides_the_label_stays_an_input():
     frame = rows(temperature=100 + 5 * K, y=np.where(K < 50, "solid", "liquid"))
     assert names(read(frame)) == ["a", "temperature"]

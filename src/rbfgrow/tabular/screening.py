@@ -46,7 +46,9 @@ _PERHAPS_BATCH = re.compile(
     f"(.* ({_BATCHES})|group|sample|device|sensor|unit|site|experiment|trial|heat|melt|coil|plate"
     f"|charge|cast|pour|shipment|animal|person|customer|user){_SUFFIX}|(.* )?id"
 )
-_IDENTIFIER = re.compile(f".+ id|unnamed|(patient|subject|participant|specimen|serial){_SUFFIX}")
+_IDENTIFIER = re.compile(
+    f".+ id|unnamed|row ?names?|(patient|subject|participant|specimen|serial){_SUFFIX}"
+)
 _RECORD = re.compile("rec|scan|seq|row|line|index|idx|frame|packet|entry")
 _DATE = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
 _TIME = re.compile(
