@@ -52,6 +52,14 @@ def test_a_bias_of_one_rmse_in_100_rows_fails_and_so_does_more_noise(model):
         assert not holds(model, new.assign(y=new.y + (-1) ** new.index * 2 * rmse))
 
 
+def test_fresh_rows_pass_though_a_few_of_them_make_most_of_the_error(model):
+    for seed in range(1001, 1011):
+        new = rows(200, seed)
+        new.loc[:9, "a"] = np.nan
+        assert holds(model, new)
+        assert not holds(model, new.assign(y=new.y + (-1) ** new.index * 0.3))
+
+
 def test_the_command_gives_the_scores_the_moves_a_picture_and_a_status(model):
     rbfgrow.save(model, "m.nc")
     (new := rows(100, 1001)).to_csv("new.csv", index=False)

@@ -5,6 +5,7 @@ sampling of both sets of rows explains.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -80,16 +81,16 @@ def check_model(model: TableModel, path: Path, options: ReadOptions) -> Check:
     rows = new.where(new.weights > 0).by_target()
     scores, expected, failed = {}, {}, {}
     n_fitted = model.n_independent_ or _ROWS_ASSUMED
-    for name, own in zip(encoding.targets, rows, strict=True):
-        scores[name] = own.figures() | {"rows": len(own.rows)}
-        expected[name] = model.held_out.get(name) or _foreseen(own)
-        judge = _failed_on_labels if classes else _failed_on_numbers
-        failed[name] = judge(own, expected[name], n_fitted) if expected[name] else []
     moves = (
         (column.name, _move(column, model.input_summaries_.get(column.name), own, n_fitted))
         for column, own in zip(encoding.inputs, codes.T, strict=True)
     )
     moved = {name: move for name, move in moves if move}
+    for name, own in zip(encoding.targets, rows, strict=True):
+        scores[name] = own.figures() | {"rows": len(own.rows)}
+        expected[name] = model.held_out.get(name) or _foreseen(own)
+        judge = _failed_on_labels if classes else partial(_failed_on_numbers, has_moved=bool(moved))
+        failed[name] = judge(own, expected[name], n_fitted) if expected[name] else []
     return Check(text.origin, rows, scores, expected, failed, moved, notes)
 
 
@@ -118,7 +119,9 @@ def _foreseen(new: HeldOut) -> dict[str, float]:
     return {"rmse": float(np.sqrt(np.mean(deviations**2))), "coverage": INTERVAL_LEVEL}
 
 
-def _failed_on_numbers(new: HeldOut, then: dict[str, Any], n_fitted: int) -> list[str]:
+def _failed_on_numbers(
+    new: HeldOut, then: dict[str, Any], n_fitted: int, *, has_moved: bool
+) -> list[str]:
     rmse, usual = new.error(), then.get("rmse_without_distrusted", then["rmse"])
     n, rounding = len(np.unique(new.clusters)), 1e-9 * np.abs(new.actual).max()
     if rmse <= rounding:
@@ -129,6 +132,11 @@ def _failed_on_numbers(new: HeldOut, then: dict[str, Any], n_fitted: int) -> lis
     if "standard_error" in then and then["rmse"]:
         then_unsure = then["standard_error"] / then["rmse"]
     most_rmse = usual * np.exp(_ERROR_MARGIN + _STANDARD_ERRORS * np.hypot(now_unsure, then_unsure))
+    if not has_moved:
+        # A few large or incomplete rows can make most of an RMSE, and the held-out rows may have
+        # had none. The model's intervals say what to expect of these very rows.
+        foreseen = _foreseen(new).get("rmse", 0)
+        most_rmse = max(most_rmse, foreseen * np.exp(_STANDARD_ERRORS * now_unsure))
 
     # The fitted level is itself a mean of so many rows or groups.
     now_unsure = np.fmax(new.error_of_mean(new.residuals()), usual / np.sqrt(n))
