@@ -125,6 +125,12 @@ def test_later_rows_of_a_drifting_process_bear_out_the_error_and_the_intervals()
     assert flattery(model, rows[300:]) < 2 and coverage(model, rows[300:]) > 0.8
 
 
+def test_the_large_values_of_a_target_over_decades_are_not_called_faults():
+    rows = plain(150).eval("y = exp(9 * a + y)")
+    with warnings.catch_warnings(action="error"):
+        assert TableRegressor(target="y", max_units=2).fit(rows).estimator_.link_ == "log"
+
+
 def test_a_reading_at_the_median_does_not_suffer_from_the_blanks():
     rng = np.random.default_rng(1000)
     gauge, trim = rng.uniform(0, 100, 120), rng.uniform(0, 1, 120)

@@ -55,10 +55,13 @@ def notes_on_rows(
     if not (has_plain_loss and choice.can_be_saved) or table.classes:
         return
     rows = np.setdiff1d(np.arange(table.n_rows), distrusted)
-    errors = table.Y[rows] - model.predict_codes(table.codes(model.encoding, rows))
+    y_pred = model.predict_codes(table.codes(model.encoding, rows))
+    # Under the log link, a large value's error is large too.
+    scales = np.where(model.output_stage.log_links & (y_pred > 0), y_pred, 1)
+    errors = (table.Y[rows] - y_pred) / scales
     sizes = np.abs(errors - np.nanmedian(errors, axis=0))
     far = sizes > _FAR * np.nanmedian(sizes, axis=0)
-    theirs, others = (np.nanmean((sizes * own) ** 2, axis=0) for own in (far, ~far))
+    theirs, others = (np.nanmean((sizes * scales * own) ** 2, axis=0) for own in (far, ~far))
     matters = theirs > np.maximum(others, (_HARMFUL * np.nanstd(table.Y[rows], axis=0)) ** 2)
     if len(numbers := table.row_numbers[rows[far[:, matters].any(axis=1)]]):
         yield Message(
