@@ -36,17 +36,16 @@ PARTS: dict[str, tuple[dict, list[str]]] = {
     "averaging repeats": ({"average_repeats": False}, ["repeats"]),
     "splitting a factorial design": ({"factorial_levels": 0}, ["checkerboard"]),
     "the log link": ({"log_link_gain": inf}, ["simulators"]),
+    "gentle warps": ({"gentle_warp": 0}, ["a new outlying input"]),
     "smearing by row": ({"smearing_ramps": 0}, ["uneven scatter"]),
     "warps": ({"warp_gain": inf}, ["long tails"]),
     "the test of plain slopes": ({"plain_slope_gain": 0}, ["long tails"]),
-    "kriging": ({"without": ("kriging",)}, ["simulators", "classes"]),
+    "kriging": ({"without": ("kriging",)}, ["simulators"]),
     "boosting": ({"without": ("boosting",)}, ["tables"]),
-    "the forest": ({"without": ("forest",)}, ["tables", "classes"]),
     "the committee": ({"without": ("networks",)}, ["tables"]),
     "isotropic kriging": ({"without": ("isotropic",)}, ["classes"]),
     "logistic regression": ({"without": ("linear",)}, ["classes"]),
     "the perceptrons": ({"without": ("tanh", "relu")}, ["classes"]),
-    "averaging sizes": ({"committee_sizes": 1}, ["tables"]),
     "directions": ({"directions": 0}, ["tables"]),
     "the many candidates": ({"candidates": 0}, ["periodic"]),
     "new links": ({"new_links": 0}, ["simulators"]),
@@ -77,6 +76,14 @@ def uneven_scatter(rng: np.random.Generator) -> Split:
     return [X[:1000], y[:1000], X[1000:], mean[1000:]]
 
 
+def new_outlying_input(rng: np.random.Generator) -> Split:
+    """A target over decades. One new row has an input that is 30 deviations too large."""
+    X = rng.normal(size=(1200, 4))
+    y = np.exp(X @ [1.2, 0.6, 0.4, 0.2] + 0.3 * rng.normal(size=1200))
+    X[-1, 2] += 30
+    return [X[:200], y[:200], X[200:], y[200:]]
+
+
 def generated(generate: Callable, rng: np.random.Generator) -> Split:
     """One of the dissertation's problems."""
     train, test = generate(rng)
@@ -93,6 +100,7 @@ def problems(n_splits: int) -> dict[str, list[list[Split]]]:
         "long tails": dirty.long_tailed_inputs,
         "checkerboard": checkerboard,
         "uneven scatter": uneven_scatter,
+        "a new outlying input": new_outlying_input,
         "spirals": partial(generated, synthetic.two_spirals),
         "peaks": partial(generated, synthetic.peaks),
     }

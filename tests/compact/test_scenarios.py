@@ -133,7 +133,7 @@ def test_catboost_can_teach_and_is_not_saved(learner, rng, tmp_path):
     assert accuracy(model, X[200:], y[200:]) > 0.93
     assert not teacher.is_fitted()
     if learner is CompactRBF:
-        assert model.teacher_weights_.argmax() == 4
+        assert model.teacher_weights_.argmax() == 3
     rbfgrow.save(model, tmp_path / "model.nc")
     loaded = rbfgrow.load(tmp_path / "model.nc")
     assert loaded.extra_teachers == ()

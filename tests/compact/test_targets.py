@@ -135,3 +135,38 @@ def test_each_target_has_its_own_rows_link_and_error_bars(rng):
 def test_bad_targets_are_named(options, y, message):
     with pytest.raises(ValueError, match=message):
         CompactRBF(**options).fit(np.eye(3), y)
+
+
+def test_the_log_link_is_found_on_two_decades():
+    rng = np.random.default_rng(1000)
+    X = rng.uniform(size=(150, 2))
+    truth = np.exp(5 * X[:, 0] + np.sin(4 * X[:, 0]) + X[:, 1])
+    model = CompactRBF(max_units=4).fit(X, truth * np.exp(rng.normal(0, 0.1, 150)))
+    assert np.median(np.abs(model.predict(X) / truth - 1)) < 0.025
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("lowest", [0, -1])
+def test_a_low_value_that_averaging_hides_does_not_break_the_link(lowest):
+    X = np.repeat(np.linspace(0, 1, 30), 3)[:, None]
+    y = np.exp(8 * X[:, 0] + np.random.default_rng(1000).normal(0, 0.1, 90))
+    y[0] = lowest
+    model = CompactRBF(max_units=3).fit(X, y)
+    assert model.score(X, y) > 0.95
+    assert np.isfinite(model.predict_interval(X)).all()
+
+
+def test_an_outlying_new_input_is_not_exponentiated():
+    rng = np.random.default_rng(1000)
+    X = rng.normal(size=(150, 2))
+    y = np.exp(X @ [1.5, 0.3] + 0.3 * rng.normal(size=150))
+    model = CompactRBF(max_units=2).fit(X, y)
+    assert model.link_ == "log"
+    assert model.predict([[0, 50]])[0] < y.max()
+
+
+def test_a_factorial_design_in_triplicate_keeps_its_interaction():
+    X = np.repeat(2 * np.mgrid[0:2, 0:2, 0:2].reshape(3, -1).T - 1, 3, axis=0)
+    truth = 10 + 3 * X.prod(axis=1) + X[:, 0]
+    model = CompactRBF().fit(X, truth + np.random.default_rng(1002).normal(0, 0.2, 24))
+    assert np.abs(model.predict(X) - truth).max() < 0.5

@@ -52,7 +52,7 @@ def test_the_likelihoods_gradient_matches_finite_differences():
 
 def test_boosted_trees_learn_a_step():
     rows = standardised(lambda a, b, c: 1.0 * (a > 1.5) * (b > 1.3), 1000)
-    trees = Trees(rows[:800], 0.12, Tuning(), np.random.default_rng(0), boosted=True).add(40)
+    trees = Trees(rows[:800], Tuning(), np.random.default_rng(0)).add(40)
     assert rmse(trees.predict(rows[800:]) - rows.targets[:, 800:]) < 0.25
 
 

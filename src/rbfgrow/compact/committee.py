@@ -25,8 +25,7 @@ class Committee:
         best.grow_to(tuning.trial_units)
         for _ in range(3 if options.warp and tuning.directions and len(rows.inputs) > 1 else 0):
             # Each fold's directions come from its own networks, which never saw its test rows.
-            by_fold = zip(*best.members, strict=True)
-            own = [main_directions(networks, rows, tuning.directions) for networks in by_fold]
+            own = [main_directions([fit], rows, tuning.directions) for fit in best.members]
             turned = _Growth(self._trainer, rows, folds, own)
             turned.grow_to(tuning.trial_units)
             gain = 1 - turned.error / best.error
@@ -35,11 +34,9 @@ class Committee:
             if gain < 0.3:
                 break
         best.grow_to(options.max_units, rival)
-        self._members = [network for networks in best.members for network in networks]
+        self._members = best.members
         # The first fold's networks, up to the best size.
-        self.networks = [
-            stage[0] for stage in best.stages[: best.stages.index(best.members[-1]) + 1]
-        ]
+        self.networks = [stage[0] for stage in best.stages[: best.stages.index(best.members) + 1]]
         return best.held_out
 
     def predict(self, rows: Rows) -> Array:
@@ -53,8 +50,8 @@ class _Growth:
     Attributes
     ----------
     stages : for each size, a network for each fold
-    members : the run of consecutive stages whose average is best
-    held_out, error : that average on the folds' test rows, and its mean squared error
+    members : the best stage
+    held_out, error : its outputs on the folds' test rows, and their mean squared error
     """
 
     def __init__(
@@ -67,7 +64,6 @@ class _Growth:
         self._growths = zip(*map(trainer.grow, training), strict=False)
         self._tests = [rows[test] for _, test in folds]
         self._tested = rows[np.concatenate([test for _, test in folds])]
-        self._outputs: list[Array] = []
         self._errors: list[float] = []
         self.stages: list[tuple[Fit, ...]] = []
         self.error = np.inf
@@ -77,17 +73,14 @@ class _Growth:
             if (fits := next(self._growths, None)) is None:
                 return
             self.stages.append(fits)
-            self._outputs.append(np.hstack(list(map(Fit.predict, fits, self._tests))))
-            self._errors.append(np.inf)
-            for length in (self._tuning.committee_sizes, 1):
-                held_out = np.mean(self._outputs[-length:], axis=0)
-                error = self._tested.held_out_error(held_out, SquaredError()) + Loss.negligible
-                self._errors[-1] = min(self._errors[-1], error)
-                if error < 0.996 * self.error:
-                    self.members, self.held_out, self.error = self.stages[-length:], held_out, error
+            held_out = np.hstack(list(map(Fit.predict, fits, self._tests)))
+            error = self._tested.held_out_error(held_out, SquaredError()) + Loss.negligible
+            self._errors.append(error)
+            if error < 0.996 * self.error:
+                self.members, self.held_out, self.error = fits, held_out, error
 
     def _should_stop(self, n_units: int, rival: float) -> bool:
-        fit, best = self.stages[-1][0], self.members[len(self.members) // 2][0]
+        fit, best = self.stages[-1][0], self.members[0]
         size, links = len(fit.units), fit.units.n_links
         # An error above that of the nearest neighbours has not levelled, but not yet begun to fall.
         has_fallen = self.error <= 2 * self._trainer.noise_ceiling + 1e-13

@@ -153,8 +153,7 @@ class CompactRBF(WarpedRBFRegressor, _Compact):
     distrusted_rows_ : ndarray of shape (n_distrusted,)
         The positions of the rows that were left out for an outlying target or input.
     teacher_weights_ : ndarray of shape (n_teachers,)
-        The weights in the stack of networks, kriging, boosted trees, a forest, and then
-        `extra_teachers`.
+        The weights in the stack of networks, kriging, boosted trees, and then `extra_teachers`.
     alpha_ : float
         The strength of the penalty in the last fit.
     n_iter_ : int

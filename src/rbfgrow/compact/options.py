@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from rbfgrow.compact.losses import Link
+
 
 @dataclass(frozen=True)
 class Tuning:
@@ -22,18 +24,20 @@ class Tuning:
     robust_steps: int = 2
 
     # The log link must gain this much log-likelihood for each row.
-    log_link_gain: float = 1.0
+    log_link_gain: float = 0.65
     # A warp must gain this much for each row, times the square root of the number of rows.
     warp_gain: float = 2.5
+    # Under a log link, other inputs are compressed beyond this many deviations.
+    gentle_warp: float = 3.0
     # Warped inputs also keep their plain slopes if each gains this much chi-square on average.
-    plain_slope_gain: float = 5.0
+    plain_slope_gain: float = 20.0
     # With more inputs than this, the units see at most so many of them, and so many components.
     wide_inputs: int = 150
     selected_inputs: int = 40
     # Repeats of a design point are averaged. They are also held out together, unless the design
     # has so many repeats, at most so many levels, and this F ratio for lack of fit.
     average_repeats: bool = True
-    factorial_repeats: int = 4
+    factorial_repeats: int = 2
     factorial_levels: int = 12
     lack_of_fit: float = 4.0
 
@@ -47,14 +51,10 @@ class Tuning:
     kernel_evaluations: int = 30
     boosting_trees: int = 250
     boosting_rate: float = 0.12
-    forest_trees: int = 30
     perceptron_units: int = 24
     perceptron_alpha: float = 0.3
     # The share of the inputs among which a tree chooses each split.
     boosting_inputs: float = 0.6
-    forest_inputs: float = 0.33
-    # The committee averages this many consecutive sizes, unless one alone is better.
-    committee_sizes: int = 4
     # Learnt directions are tried at this size, and must lower the error by this share.
     directions: int = 4
     trial_units: int = 6
@@ -135,7 +135,8 @@ class Options:
     """The estimators' parameters, checked. `alpha` is None for "auto".
 
     `report` is called after each training, with the units and the iterations. `cost` gives the
-    parameters that a network in standard units would have in the table's.
+    parameters that a network in standard units would have in the table's. `log_link` suits the
+    target's raw values, or is None if some are negative.
     """
 
     n_units: int | None
@@ -147,6 +148,7 @@ class Options:
     extra_teachers: tuple[Any, ...] = ()
     alpha: float | None = None
     link: str = "identity"
+    log_link: Link | None = None
     max_parameters: float = math.inf
     cost: Callable[[Any], int] = lambda network: network.n_free
     report: Callable[[int, int], object] = lambda n_units, n_iter: None

@@ -16,7 +16,7 @@ from rbfgrow.compact.kriging import Kriging
 from rbfgrow.compact.losses import Loss, StudentT
 from rbfgrow.compact.options import Options
 from rbfgrow.compact.outliers import outlying_inputs
-from rbfgrow.compact.prepare import choose_bounds
+from rbfgrow.compact.prepare import choose_bounds, guarded
 from rbfgrow.compact.preprocessing import Preprocessor
 from rbfgrow.compact.rows import Network
 from rbfgrow.compact.sharing import shared_network
@@ -70,6 +70,10 @@ def fit_network(table: Table, loss: Loss, options: Options) -> FitResult:
     tables = [
         replace(table, Y=table.Y[:, own])[at] for own, at in zip(columns, places, strict=True)
     ]
+    for own in tables if loss.is_least_squares and warp_gain < np.inf else ():
+        preprocessor = guarded(
+            preprocessor, own[np.arange(0, len(own), 1 + len(own) // 3000)], options
+        )
 
     def restored(
         network: Network, means: Array | float, deviations: Array | float

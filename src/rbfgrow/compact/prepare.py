@@ -62,7 +62,7 @@ def prepare(
     rows = preprocessor.rows(sample.X, sample.Y, sample.weights)
     mean, deviation, classes = np.zeros(len(rows.targets)), np.ones(len(rows.targets)), None
     if loss.is_least_squares:
-        link, kernel = choose_link(rows, table.Y, options)
+        link, kernel = choose_link(rows, options)
         scaler = Scaler(link.apply(table.Y), table.weights)
         table = replace(table, Y=scaler.apply(link.apply(table.Y)))
         # Along a long tail, a chance slope would do much harm, and exp would magnify any slope.
@@ -88,25 +88,43 @@ def prepare(
     return Problem(table, preprocessor, loss, mean, deviation, seen, rows, folds, kernel)
 
 
+def guarded(preprocessor: Preprocessor, table: Table, options: Options) -> Preprocessor:
+    """Gentle warps for a target that may get the log link, unless they spoil its linear fit.
+
+    Without them, the prediction would grow exponentially with a new row's outlying input.
+    """
+    tuning, y = options.tuning, table.Y
+    if options.link == "identity" or y.min() < 0 or not np.ptp(y) or not tuning.gentle_warp:
+        return preprocessor
+    gentle = preprocessor.with_gentle_warps(table.X, table.weights, tuning.gentle_warp)
+    # Times the geometric mean, logarithms compare with the plain target (Box and Cox 1964).
+    logs = Link.log(y := y / y.max()).apply(y)
+    z = (logs - logs.mean()) * np.exp(logs.mean())
+    plain, logged, warped = (
+        _linear_error(own.without_plain_slopes().rows(table.X, targets, table.weights))
+        for own, targets in ((preprocessor, y), (preprocessor, z), (gentle, z))
+    )
+    is_likely = options.link == "log" or np.log(plain / logged) > 1.5 * tuning.log_link_gain
+    return gentle if is_likely and warped < 1.2 * logged else preprocessor
+
+
 def _linear_error(rows: Rows) -> float:
     return solve(rows, Prior.first(rows, 0.0), Units.none(len(rows.inputs))).mse + Loss.negligible
 
 
-def choose_link(rows: Rows, y: Array, options: Options) -> tuple[Link, Array]:
-    """The link under which kriging describes these rows better, and kriging's hyperparameters.
-
-    `y` holds the whole table's targets.
-    """
-    links = [Link.log(y) if options.link == "log" else Link()]
+def choose_link(rows: Rows, options: Options) -> tuple[Link, Array]:
+    """The link under which kriging describes these rows better, and kriging's hyperparameters."""
+    y, log = rows.targets[0], options.log_link
+    links = [log if log and options.link == "log" else Link()]
     # Over a narrow range the logarithm is nearly a straight line.
-    is_wide = y.min() >= 0 and y.max() > 1.5 * y.min() and len(np.unique(y)) > 2
-    if options.link == "auto" and is_wide and len(rows) >= 2 * FOLDS:
-        links.append(Link.log(y))
+    is_wide = y.max() > 1.5 * y.min() and len(np.unique(y)) > 2
+    if log and options.link == "auto" and is_wide and len(rows) >= 2 * FOLDS:
+        links.append(log)
     fits = [_krige(rows, link, options.tuning) for link in links]
     kernels, likelihoods, misses = zip(*fits, strict=True)
-    # Wherever large values scatter more the logarithm is a little likelier, even if it predicts
-    # worse. So it must be much likelier, unless it predicts better too.
-    gain = likelihoods[-1] - likelihoods[0] + 2 * max(misses[0] - misses[-1], 0)
+    # Wherever large values scatter more the logarithm is likelier, even if it predicts worse, so
+    # the error counts too. But the largest few rows decide the error, so it counts only so far.
+    gain = likelihoods[-1] - likelihoods[0] + max(2 * (misses[0] - misses[-1]), -0.5)
     best = int(gain > options.tuning.log_link_gain)
     return links[best], kernels[best]
 

@@ -74,6 +74,15 @@ class Preprocessor:
         self.warp = choose_warp(X, self.plain, warp_gain)
         self.warped = Scaler(self.warp.apply(X), weights)
 
+    def with_gentle_warps(self, X: Array, weights: Array, scale: float) -> "Preprocessor":
+        """The same, but every input with a tail is compressed, beyond `scale` deviations."""
+        other, has_tail = deepcopy(self), np.abs(self.plain.apply(X)).max(axis=0) > 0.75 * scale
+        is_new = has_tail & (self.warp.scales == 0) & ((X.min(0) < X) & (X.max(0) > X)).any(axis=0)
+        origins = np.where(is_new, self.plain.mean, self.warp.origins)
+        other.warp = Warp(origins, np.where(is_new, scale * self.plain.deviation, self.warp.scales))
+        other.warped = Scaler(other.warp.apply(X), weights)
+        return other
+
     def without_plain_slopes(self) -> "Preprocessor":
         """The same, but a warped input acts only through its warp."""
         other = deepcopy(self)

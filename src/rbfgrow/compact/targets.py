@@ -9,7 +9,7 @@ from rbfgrow.arrays import Array
 from rbfgrow.compact.evidence import neighbour_error
 from rbfgrow.compact.growth import Trainer
 from rbfgrow.compact.least_squares import Fit, Prior, solve
-from rbfgrow.compact.losses import Loss, SquaredError, StudentT
+from rbfgrow.compact.losses import Link, Loss, SquaredError, StudentT
 from rbfgrow.compact.noise import fit_log_mean
 from rbfgrow.compact.options import Options
 from rbfgrow.compact.outliers import MAX_ROWS, MIN_ROWS, NEIGHBOURS, screen_target
@@ -60,6 +60,7 @@ class TargetFit:
 
 def fit_target(table: Table, preprocessor: Preprocessor, loss: Loss, options: Options) -> TargetFit:
     """Fit to the rows that can be trusted."""
+    options = replace(options, log_link=Link.log(table.Y) if table.Y.min() >= 0 else None)
     if not loss.is_least_squares or len(table) < MIN_ROWS or len(np.unique(table.Y)) <= 2:
         plain = SquaredError() if loss.is_least_squares else loss
         return _fit_design(table, preprocessor, plain, options)
@@ -121,7 +122,7 @@ def _fit_robustly(
     means = np.median(rows.targets[:, nearest(rows.inputs, np.arange(len(rows)), NEIGHBOURS)], 2)
     misses = np.abs(rows.targets - means)[0]
     bulk = rows[np.flatnonzero(misses <= np.quantile(misses, 0.8))]
-    link = choose_link(bulk, table.Y, options)[0]
+    link = choose_link(bulk, options)[0]
     options = replace(options, link=link.name)
     for _ in range(options.tuning.robust_steps):
         outputs, targets = link.apply(means), link.apply(part.Y.T)
@@ -196,14 +197,17 @@ def _smeared(
     ratios = link.undo(logs) / link.mean(predicted).clip(1e-100)
     signals = np.vstack([fitted, rows.inputs]).T
     n_ramps = np.full(signals.shape[1], options.tuning.smearing_ramps)
-    step = fit_log_mean(signals[known], n_ramps, ratios, weights, groups, nu=len(known))[0]
+    # One large ratio may raise the level, but not set a slope.
+    step = fit_log_mean(signals[known], n_ramps, ratios, weights, groups, nu=0.03 * len(known))[0]
+    steps = step.predict(signals)
+    steps += np.log(np.average(ratios / np.exp(steps[known]), weights=weights) or 1)
 
     rows = rows.along(network.directions)
-    rows = replace(rows, targets=step.predict(signals)[None] / problem.deviation)
+    rows = replace(rows, targets=steps[None] / problem.deviation)
     # Slopes that were pruned come back only if the step varies, and they fit the budget.
     has_room = options.cost(network) + 4 * len(rows.plain) <= options.max_parameters
     if not (has_room and step.columns.size):
         rows = replace(rows, plain=rows.plain * network.masks[-1][len(network.units) :])
-    change = solve(rows, Prior.first(rows, 0.01), network.units)
+    change = solve(rows, Prior.first(rows), network.units)
     held_out[:, problem.seen] += change.predict(rows)
     return replace(network, coefficients=network.coefficients + change.coefficients), held_out

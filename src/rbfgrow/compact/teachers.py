@@ -22,11 +22,11 @@ from rbfgrow.compact.losses import Loss, SquaredError, every_class
 from rbfgrow.compact.options import Options
 from rbfgrow.compact.prepare import Problem
 from rbfgrow.compact.rows import Network, Rows
-from rbfgrow.compact.trees import Boosting, Trees
+from rbfgrow.compact.trees import Boosting
 from rbfgrow.splitting.splitter import Part
 
 # The order of the regressor's `teacher_weights_`. The user's own teachers follow.
-NAMES = ("networks", "kriging", "boosting", "forest")
+NAMES = ("networks", "kriging", "boosting")
 
 Predict = Callable[[Rows], Array]
 
@@ -170,10 +170,6 @@ def _teachers(problem: Problem, trainer: Trainer, options: Options) -> dict[str,
     """The teachers that suit the loss and so many rows, the quick ones first."""
     tuning, rng, (d, n) = options.tuning, trainer.rng, problem.rows.inputs.shape
 
-    def learn_forest(rows: Rows) -> Predict:
-        forest = Trees(rows, 1 / tuning.forest_trees, tuning, rng, boosted=False)
-        return forest.add(tuning.forest_trees).predict
-
     def of_estimator(estimator: Any, *, standardised: bool) -> Teacher:
         return CrossFitted(
             partial(_learn_estimator, estimator, problem, options.seed, standardised)
@@ -188,7 +184,7 @@ def _teachers(problem: Problem, trainer: Trainer, options: Options) -> dict[str,
         # On a few rows the hyperparameters overfit, and only folds that fit their own show it.
         of_folds = None if n <= tuning.kernel_rows else problem.kernel
         teachers["kriging"] = CrossFitted(partial(krige, of_folds), partial(krige, problem.kernel))
-    teachers |= {"boosting": Boosting(tuning, rng), "forest": CrossFitted(learn_forest)}
+    teachers["boosting"] = Boosting(tuning, rng)
     if problem.loss.is_least_squares:
         teachers["networks"] = Committee(trainer)
     else:

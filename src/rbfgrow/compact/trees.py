@@ -1,4 +1,4 @@
-"""Trees with random splits, as teachers for steps and interactions.
+"""Boosted trees with random splits, as a teacher for steps and interactions.
 
 Random splits (Geurts et al. 2006) are quicker than the best ones, and their sum is smoother, which
 makes it more accurate and easier to distil. scikit-learn's boosting does not offer them.
@@ -26,23 +26,16 @@ def _outputs(tree: ExtraTreeRegressor, table: np.ndarray) -> Array:
 
 
 class Trees:
-    """The targets' mean plus `rate` times a sum of trees. Boosted ones fit the residuals."""
+    """The targets' mean plus a sum of trees, each fitted to the residuals of those before."""
 
-    def __init__(
-        self, rows: Rows, rate: float, tuning: Tuning, rng: np.random.Generator, *, boosted: bool
-    ) -> None:
-        self._rate, self._boosted = rate, boosted
+    def __init__(self, rows: Rows, tuning: Tuning, rng: np.random.Generator) -> None:
+        self._rate, self._table, self._weights = tuning.boosting_rate, _table(rows), rows.weights
         self._mean = np.average(rows.targets, axis=1, weights=rows.weights)[:, None]
-        self._table, self._weights, self._residuals = (
-            _table(rows),
-            rows.weights,
-            rows.targets - self._mean,
-        )
-        share = tuning.boosting_inputs if boosted else tuning.forest_inputs
+        self._residuals = rows.targets - self._mean
         self._parameters = {
-            "max_features": int(np.ceil(share * len(rows.inputs))),
-            "max_depth": max(8, int(np.log2(len(rows)))) if boosted else None,
-            "min_samples_leaf": 2 if boosted else 1 + len(rows) // 5000,
+            "max_features": int(np.ceil(tuning.boosting_inputs * len(rows.inputs))),
+            "max_depth": max(8, int(np.log2(len(rows)))),
+            "min_samples_leaf": 2,
             "random_state": np.random.RandomState(rng.integers(2**31)),
         }
         self._trees: list[ExtraTreeRegressor] = []
@@ -53,8 +46,7 @@ class Trees:
             for _ in range(count):
                 tree = ExtraTreeRegressor(**self._parameters)
                 tree.fit(self._table, self._residuals.T, self._weights, check_input=False)
-                if self._boosted:
-                    self._residuals -= self._rate * _outputs(tree, self._table)
+                self._residuals -= self._rate * _outputs(tree, self._table)
                 self._trees.append(tree)
         return self
 
@@ -76,7 +68,7 @@ class Boosting:
     def fit(self, rows: Rows, folds: list[Part], rival: float) -> Array:
         """Add trees until the error has levelled, or cannot come near the rival's."""
         tuning, step = self._tuning, 25
-        make = partial(Trees, rate=tuning.boosting_rate, tuning=tuning, rng=self._rng, boosted=True)
+        make = partial(Trees, tuning=tuning, rng=self._rng)
         self._members = [make(rows[train]) for train, _ in folds]
         tests, tested = [rows[test] for _, test in folds], rows[np.hstack([t for _, t in folds])]
         held_out, last = np.zeros(tested.targets.shape), np.inf

@@ -25,7 +25,7 @@ MAX_REPEATS = 2000
 # The number of rows that are probed for jumps. Large tables get fewer, to bound the time.
 MAX_PROBES, MIN_PROBES, MAX_PRODUCTS = 300, 60, 3e8
 # With binary inputs and this many rows per point, new rows will be repeats too, so nothing leaks.
-ROWS_PER_CELL = 5
+ROWS_PER_CELL = 3
 
 
 def repeat_groups(X: Array, Y: Array | None = None) -> Indices | None:
