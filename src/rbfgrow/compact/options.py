@@ -122,7 +122,7 @@ class Tuning:
     # The penalty on a pruned network, as a share of its teachers' error.
     ridge: float = 0.05
     # A smaller student is chosen if its estimated loss is higher by at most this share.
-    tolerance: float = 0.02
+    tolerance: float = 0.035
 
     # Error bars: the ramps on each input, whether the units have one, and the most boxes.
     noise_ramps: int = 5

@@ -71,10 +71,16 @@ class Rows:
         return float(np.average(loss.divergence(outputs, self.targets), weights=self.weights))
 
     def held_out_error(self, outputs: Array, loss: Loss) -> float:
-        """The same, but no row counts for more than all others, or it alone would steer the fit."""
-        losses = loss.divergence(outputs, self.targets) * self.weights
-        excess = max(2 * losses.max() - losses.sum(), 0) if len(self) > 1 else 0
-        return float((losses.sum() - excess) / self.weights.sum())
+        """The same, with `tempered` weights."""
+        return self.tempered(outputs, loss).error(outputs, loss)
+
+    def tempered(self, outputs: Array, loss: Loss) -> "Rows":
+        """No row's loss counts for more than all others', or it alone would steer the fit."""
+        losses, weights = loss.divergence(outputs, self.targets) * self.weights, self.weights.copy()
+        worst = losses.argmax()
+        if 0 < (others := losses.sum() - losses[worst]) < losses[worst]:
+            weights[worst] *= others / losses[worst]
+        return replace(self, weights=weights)
 
     def features(self, units: Units) -> Array:
         """(k + 1 + L, n): all that the outputs are linear in."""

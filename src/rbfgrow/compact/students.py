@@ -119,16 +119,17 @@ def on_all_rows(
 ) -> Network:
     """Train the chosen student further, if there are rows that it and its teachers did not see."""
     X, Y, weights = problem.table.X, problem.table.Y, problem.table.weights
-    is_sampled = len(X) > len(problem.rows)
+    is_sampled, loss = len(X) > len(problem.rows), problem.loss
     if not is_sampled and not (transfer and transfer.has_real_checks):
         return network
-    if isinstance(network, Fit) and network.units.are_sparse and problem.loss.is_least_squares:
-        return trainer.retrain(network, problem.preprocessor.rows(X, Y, weights), ROUND)
-    if transfer and not is_sampled:
+    is_grown = isinstance(network, Fit) and network.units.are_sparse and loss.is_least_squares
+    if transfer and not is_sampled and not is_grown:
         X = np.hstack([transfer.rows.X, transfer.checks.X]).T
         Y = np.hstack([transfer.rows.targets, transfer.checks.targets]).T
         weights = np.append(transfer.rows.weights, transfer.checks.weights)
-    return pruner.retrain(network, problem.preprocessor.rows(X, Y, weights))
+    rows = problem.preprocessor.rows(X, Y, weights)
+    rows = rows.tempered(network.predict(rows), loss)
+    return trainer.retrain(network, rows, ROUND) if is_grown else pruner.retrain(network, rows)
 
 
 def least_squares_rows(rows: Rows, loss: Loss, floor: float) -> Rows:
