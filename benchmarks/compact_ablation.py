@@ -28,6 +28,7 @@ REGRESSION = (
     *("california_housing", "machine_cpu", "computer_activity", "airfoil", "laser", "mortgage"),
     *("medical_cost", "servo", "quakes", "diamonds", "NOxEmissions"),
 )
+LARGE = ("power", "protein", "california_housing", "Computers")
 CLASSES = ("vowel", "car", "balance", "dermatology", "glass0", "wdbc", "newthyroid", "zoo")
 
 # Each part's fields, and the sets of problems on which it is measured.
@@ -41,7 +42,7 @@ PARTS: dict[str, tuple[dict, list[str]]] = {
     "warps": ({"warp_gain": inf}, ["long tails"]),
     "the test of plain slopes": ({"plain_slope_gain": 0}, ["long tails"]),
     "kriging": ({"without": ("kriging",)}, ["simulators"]),
-    "boosting": ({"without": ("boosting",)}, ["tables"]),
+    "boosting": ({"without": ("boosting",)}, ["large tables"]),
     "the committee": ({"without": ("networks",)}, ["tables"]),
     "isotropic kriging": ({"without": ("isotropic",)}, ["classes"]),
     "logistic regression": ({"without": ("linear",)}, ["classes"]),
@@ -108,11 +109,9 @@ def problems(n_splits: int) -> dict[str, list[list[Split]]]:
     found["periodic"] = [[hard_case("periodic", seed) for seed in seeds]]
     functions = (simulators.borehole, simulators.piston, simulators.cantilever, simulators.friedman)
     found["simulators"] = [[simulators.runs(f, 10, seed) for seed in seeds] for f in functions]
-    found["tables"] = [
-        [split(X, y, number, ROWS) for number in draws]
-        for name, X, y in regression_tables()
-        if name in REGRESSION
-    ]
+    tables = {name: (X, y) for name, X, y in regression_tables()}
+    for key, names, n_rows in (("tables", REGRESSION, ROWS), ("large tables", LARGE, 10 * ROWS)):
+        found[key] = [[split(*tables[name], number, n_rows) for number in draws] for name in names]
     found["classes"] = [
         [split(X, y, number, ROWS, labels=True) for number in draws]
         for name, X, y in class_tables()

@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"
 
 # Names load on first use: a workflow starts hundreds of jobs, and each needs one learner or none.
 # They are listed once, in the stub that type checkers read, as in Scientific Python's SPEC 1.

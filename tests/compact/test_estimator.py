@@ -198,3 +198,12 @@ def test_rows_beyond_the_search_still_train_it_and_no_jacobian_is_held():
     tracemalloc.stop()
     assert error_against_truth(model) < NOISE / 30
     assert peak < 0.7 * 8 * len(X) * (model.n_units_ * (2 + 2 + 1) + 3)
+
+
+def test_a_student_that_beats_its_teachers_goes_on_to_a_larger_size():
+    rng = np.random.default_rng(1000)
+    X = rng.uniform(-1, 1, (4000, 4))
+    y = np.sin(5 * X[:, 0] * X[:, 1] + 3 * X[:, 2] * X[:, 3]) + 0.02 * rng.normal(size=4000)
+    model = CompactRBF(max_units=40)
+    model.tuning = Tuning(without=("networks",), prune=False)
+    assert model.fit(X, y).n_units_ == 40

@@ -109,3 +109,9 @@ def test_adams_gradients_match_finite_differences():
     found = adam.gradients(start, [ROWS.inputs, ROWS.plain, ROWS.targets, weights], SquaredError())
     expected = jacobian(loss, np.concatenate(start, axis=None))[0]
     assert_close(np.concatenate(found, axis=None), expected, 1e-5)
+
+
+def test_no_row_counts_for_more_than_all_others():
+    outputs = ROWS.targets + np.append(100, np.full(49, 0.1))
+    weights = ROWS.tempered(outputs, SquaredError()).weights
+    assert_allclose(weights, np.append(49 * 0.1**2 / 100**2, np.ones(49)))

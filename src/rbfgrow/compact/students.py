@@ -92,10 +92,11 @@ def _larger_students(
 
     if size and is_wanted():
         yield trained(size)
-        # The excess error falls about as 1 / size.
-        excess = (path[-1].error - transfer.least_error) / (stack.error + loss.negligible)
+        # The excess error falls about as 1 / size. A student that beats its teachers may go on too.
+        excess = abs(selector.best(path).error - transfer.least_error)
+        excess /= stack.error + loss.negligible
         larger = int(min(size * excess * tuning.size_factor, options.max_units))
-        if not options.n_units and larger > 1.5 * size and is_wanted():
+        if not options.n_units and larger > 1.5 * size:
             yield trained(larger)
 
 
