@@ -47,10 +47,10 @@ PARTS: dict[str, tuple[dict, list[str]]] = {
     "isotropic kriging": ({"without": ("isotropic",)}, ["classes"]),
     "logistic regression": ({"without": ("linear",)}, ["classes"]),
     "the perceptrons": ({"without": ("tanh", "relu")}, ["classes"]),
-    "directions": ({"directions": 0}, ["tables"]),
+    "directions": ({"directions": 0}, ["Kin8nm"]),
     "the many candidates": ({"candidates": 0}, ["periodic"]),
-    "new links": ({"new_links": 0}, ["simulators"]),
-    "relevance": ({"relevance": False}, ["simulators"]),
+    "new links": ({"new_links": 0}, ["peaks"]),
+    "relevance": ({"relevance": False}, ["irrelevant inputs"]),
     "the noise ceiling": ({"noise_ceiling": False}, ["spirals"]),
     "restarts and exchanges": ({"restarts": 0, "exchanges": 0}, ["peaks"]),
     "synthetic rows": ({"synthetic_rows": (80, 80)}, ["tables"]),
@@ -85,6 +85,13 @@ def new_outlying_input(rng: np.random.Generator) -> Split:
     return [X[:200], y[:200], X[200:], y[200:]]
 
 
+def irrelevant_inputs(rng: np.random.Generator) -> Split:
+    """Friedman's function of five inputs, among thirty."""
+    X = rng.uniform(size=(2000, 30))
+    truth = simulators.friedman(X.T)
+    return [X[:ROWS], truth[:ROWS] + rng.normal(size=ROWS), X[ROWS:], truth[ROWS:]]
+
+
 def generated(generate: Callable, rng: np.random.Generator) -> Split:
     """One of the dissertation's problems."""
     train, test = generate(rng)
@@ -102,6 +109,7 @@ def problems(n_splits: int) -> dict[str, list[list[Split]]]:
         "checkerboard": checkerboard,
         "uneven scatter": uneven_scatter,
         "a new outlying input": new_outlying_input,
+        "irrelevant inputs": irrelevant_inputs,
         "spirals": partial(generated, synthetic.two_spirals),
         "peaks": partial(generated, synthetic.peaks),
     }
@@ -112,6 +120,7 @@ def problems(n_splits: int) -> dict[str, list[list[Split]]]:
     tables = {name: (X, y) for name, X, y in regression_tables()}
     for key, names, n_rows in (("tables", REGRESSION, ROWS), ("large tables", LARGE, 10 * ROWS)):
         found[key] = [[split(*tables[name], number, n_rows) for number in draws] for name in names]
+    found["Kin8nm"] = [[split(*tables["kin8nm"], number, 10 * ROWS) for number in draws]]
     found["classes"] = [
         [split(X, y, number, ROWS, labels=True) for number in draws]
         for name, X, y in class_tables()
@@ -125,6 +134,8 @@ def measure(fields: dict, name: str, problems: list[list[Split]]) -> np.ndarray:
     model = CompactRBFClassifier() if name == "classes" else CompactRBF()
     if name == "peaks":
         model.set_params(n_units=10, alpha=0)
+    if name == "spirals":
+        model.set_params(n_units=26)
     model.tuning = Tuning(**fields)
     return np.mean([[error_and_seconds(model, *draw) for draw in draws] for draws in problems], 1)
 

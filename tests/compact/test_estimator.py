@@ -174,7 +174,7 @@ def test_max_units_caps_the_size_and_progress_shows_on_request(capsys):
     assert CompactRBF(max_units=1).fit(pd.DataFrame(X), y).n_units_ == 1
     assert capsys.readouterr() == ("", "")
     CompactRBF(max_units=1, verbose=True).fit(X, y)
-    assert "units=1" in capsys.readouterr().err
+    assert "trainings" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("n_rows", [1, 2, 4, 5, 6, 9])

@@ -200,6 +200,8 @@ def _smeared(
     # One large ratio may raise the level, but not set a slope.
     step = fit_log_mean(signals[known], n_ramps, ratios, weights, groups, nu=0.03 * len(known))[0]
     steps = step.predict(signals)
+    # The ratios of counts scatter less at a higher mean, and those of sizes alike. This is between.
+    weights = weights * np.sqrt(link.mean(predicted + steps[known]).clip(1e-100))
     steps += np.log(np.average(ratios / np.exp(steps[known]), weights=weights) or 1)
 
     rows = rows.along(network.directions)
