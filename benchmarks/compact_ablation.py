@@ -49,12 +49,9 @@ PARTS: dict[str, tuple[dict, list[str]]] = {
     "the perceptrons": ({"without": ("tanh", "relu")}, ["classes"]),
     "directions": ({"directions": 0}, ["Kin8nm"]),
     "the many candidates": ({"candidates": 0}, ["periodic"]),
-    "new links": ({"new_links": 0}, ["peaks"]),
-    "relevance": ({"relevance": False}, ["irrelevant inputs"]),
     "the noise ceiling": ({"noise_ceiling": False}, ["spirals"]),
     "restarts and exchanges": ({"restarts": 0, "exchanges": 0}, ["peaks"]),
     "synthetic rows": ({"synthetic_rows": (80, 80)}, ["tables"]),
-    "far rows": ({"far_share": 0}, ["simulators"]),
     "jitter": ({"jitter": 0}, ["tables"]),
     "the real rows' weight": ({"real_share": 0}, ["tables"]),
     "Adam": ({"adam_units": 0}, ["tables"]),
@@ -85,13 +82,6 @@ def new_outlying_input(rng: np.random.Generator) -> Split:
     return [X[:200], y[:200], X[200:], y[200:]]
 
 
-def irrelevant_inputs(rng: np.random.Generator) -> Split:
-    """Friedman's function of five inputs, among thirty."""
-    X = rng.uniform(size=(2000, 30))
-    truth = simulators.friedman(X.T)
-    return [X[:ROWS], truth[:ROWS] + rng.normal(size=ROWS), X[ROWS:], truth[ROWS:]]
-
-
 def generated(generate: Callable, rng: np.random.Generator) -> Split:
     """One of the dissertation's problems."""
     train, test = generate(rng)
@@ -109,7 +99,6 @@ def problems(n_splits: int) -> dict[str, list[list[Split]]]:
         "checkerboard": checkerboard,
         "uneven scatter": uneven_scatter,
         "a new outlying input": new_outlying_input,
-        "irrelevant inputs": irrelevant_inputs,
         "spirals": partial(generated, synthetic.two_spirals),
         "peaks": partial(generated, synthetic.peaks),
     }

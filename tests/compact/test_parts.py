@@ -18,7 +18,7 @@ from rbfgrow.compact.rows import nearest
 from rbfgrow.compact.table import training_table
 from rbfgrow.compact.units import Units
 
-PRIOR = Prior(0.05, slopes=np.array([1.0, 2, 3, 4]), shapes=np.array([2.0, 1, 0.5]))
+PRIOR = Prior(0.05, slopes=np.array([1.0, 2, 3, 4]))
 
 
 def table(n_rows=80, n_outputs=2):
@@ -111,16 +111,13 @@ def test_the_units_dropped_are_those_that_are_missed_least():
     assert moves.with_fewer_units(fit, 2).loss == pytest.approx(expected.loss)
 
 
-def test_relinking_finds_a_missing_input_and_cuts_a_faded_one():
+def test_only_a_faded_link_is_cut():
     X = np.random.default_rng(1000).normal(size=(2000, 3))
     Y = np.exp(-(X[:, :1] ** 2) - 0.3 * (X[:, 1:2] - 1) ** 2)
     rows = Preprocessor(X, np.ones(2000), np.inf).rows(X, Y / Y.std())
     prior = replace(PRIOR, slopes=PRIOR.slopes[:3])
-    fit = solve(rows, prior, Units(np.array([[1.0, 0, 1e-5]]), np.zeros((1, 3))))
-    units = moves.relinked(fit, 12)
-    assert units.a[0, 1] * units.b[0, 1] > 0
-    assert units.a[0, 2] != 1e-5
-    assert solve(rows, prior, units).loss < fit.loss
+    fit = solve(rows, prior, Units(np.array([[1.0, 0.5, 1e-5]]), np.zeros((1, 3))))
+    assert_array_equal(moves.with_fewer_links(fit).a, [[1, 0.5, 0]])
 
 
 def test_the_network_in_the_tables_units_is_the_same_function():

@@ -1,9 +1,8 @@
-"""The penalty's strength and each input's relevance, by MacKay's re-estimation of the evidence.
+"""The penalty's strength, by MacKay's re-estimation of the evidence.
 
 The loss is minus the logarithm of a posterior, with alpha as the variance of the noise. A
 parameter with penalty p and posterior variance v is determined by the data to the degree
-gamma = 1 - p v. Then the noise is the squared error over the degrees of freedom that are left,
-and a group's prior precision is its sum of gammas over its sum of squares.
+gamma = 1 - p v. Then the noise is the squared error over the degrees of freedom that are left.
 """
 
 import math
@@ -12,7 +11,7 @@ import numpy as np
 from scipy.linalg.blas import dtrsm
 
 from rbfgrow.arrays import Array
-from rbfgrow.compact.least_squares import Fit, Prior, ShapeProblem
+from rbfgrow.compact.least_squares import Fit, ShapeProblem
 from rbfgrow.compact.rows import Rows, nearest
 from rbfgrow.optimize.linear_systems import cholesky_inverse, damped_cholesky
 
@@ -57,24 +56,12 @@ def determination(fit: Fit) -> tuple[Array, Array]:
     return np.clip(1 - fit.prior.on_coefficients(len(fit.units)) * variances, 0, 1), of_shapes
 
 
-def slope_precisions(gammas: Array, slopes: Array) -> Array:
-    """The prior precision of each input's slopes (d, m), shrunk toward that of all slopes."""
-    squares = np.vecdot(slopes, slopes)
-    return (gammas + 1) / (squares + (squares.sum() + 1e-3) / (gammas.sum() + 0.5))
-
-
-def reestimate(fit: Fit) -> Prior:
-    """The prior after one round."""
+def estimated_noise(fit: Fit) -> float:
+    """alpha after one round."""
     try:
         of_coefficients, of_shapes = determination(fit)
-    except np.linalg.LinAlgError:  # Almost noise-free, so the prior hardly matters.
-        return fit.prior
-    k, n_outputs, n_values = len(fit.units), len(fit.residuals), fit.residuals.size
+    except np.linalg.LinAlgError:  # Almost noise-free, so the penalty hardly matters.
+        return fit.prior.alpha
+    n_outputs, n_values = len(fit.residuals), fit.residuals.size
     freedom = FREEDOM_INFLATION * (n_outputs * of_coefficients.sum() + of_shapes.sum())
-    alpha = max(fit.squared_error / max(n_values - freedom, n_values / 10), MIN_NOISE)
-
-    slopes = slope_precisions(n_outputs * of_coefficients[k + 1 :], fit.coefficients[k + 1 :])
-    penalised = fit.prior.on_shapes(fit.units) * fit.units.sharpness
-    sharpness = penalised.sum(axis=0) / (fit.prior.alpha * fit.prior.shapes)
-    shapes = (of_shapes.sum(axis=0) + 1) / (sharpness + 1)
-    return Prior(alpha, slopes, shapes)
+    return max(fit.squared_error / max(n_values - freedom, n_values / 10), MIN_NOISE)

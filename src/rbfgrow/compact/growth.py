@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rbfgrow.compact.evidence import MIN_NOISE, reestimate
+from rbfgrow.compact.evidence import MIN_NOISE, estimated_noise
 from rbfgrow.compact.least_squares import Fit, Prior, ShapeProblem, solve
-from rbfgrow.compact.moves import relinked, with_fewer_units, with_more_units
+from rbfgrow.compact.moves import with_fewer_links, with_fewer_units, with_more_units
 from rbfgrow.compact.options import Options
 from rbfgrow.compact.rows import Network, Rows
 from rbfgrow.compact.units import Units
@@ -109,10 +109,10 @@ class Trainer:
             yield fit
 
     def _train(self, fit: Fit, max_iter: int, *, keep_prior: bool = False) -> Fit:
-        """Alternate relinking, Levenberg-Marquardt and re-estimation of the prior."""
+        """Alternate cutting links, Levenberg-Marquardt and re-estimating the penalty."""
         damping = None
         for done in range(0, max_iter, ROUND):
-            units = relinked(fit, self.options.tuning.new_links)
+            units = with_fewer_links(fit)
             iterations = min(ROUND, max_iter - done)
             fit, damping, settled = self._descend(fit.rows, fit.prior, units, iterations, damping)
             if not keep_prior:
@@ -157,12 +157,10 @@ class Trainer:
         return fit
 
     def _reestimated(self, fit: Fit) -> Fit:
-        prior = reestimate(fit)
         if self.options.alpha is None:
+            noise = estimated_noise(fit)
             # Far below its estimate, the penalty would no longer keep the heights in check.
-            alpha = max(min(prior.alpha, self.noise_ceiling), prior.alpha / 100)
+            alpha = max(min(noise, self.noise_ceiling), noise / 100)
         else:
             alpha = self.options.alpha or FAINT * fit.mse + MIN_NOISE**2
-        if not self.options.tuning.relevance:
-            prior = fit.prior
-        return solve(fit.rows, replace(prior, alpha=alpha), fit.units)
+        return solve(fit.rows, replace(fit.prior, alpha=alpha), fit.units)

@@ -1,7 +1,7 @@
 """The penalised squared error, as a function of the units' shapes alone.
 
     loss = sum_n weight_n |y_n - f(x_n)|^2
-           + alpha (p |heights|^2 + sum_k p_k |slopes_k|^2 + sum_jk q_k (a_jk^2 + b_jk^2))
+           + alpha (p |heights|^2 + d |slopes|^2 + sum_jk (a_jk^2 + b_jk^2))
 
 Heights, bias and slopes are linear, so they are solved for at every evaluation (variable
 projection), and the Gauss-Newton matrix of the shapes is the Schur complement that they leave.
@@ -36,17 +36,15 @@ NEGLIGIBLE_OUTPUT = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Prior:
-    """The strength of the penalty, and its factors on slopes (L,) and on coordinates (D,)."""
+    """The strength of the penalty, and its factors on the slopes (L,)."""
 
     alpha: float
     slopes: Array
-    shapes: Array
 
     @classmethod
     def first(cls, rows: Rows, alpha: float = 0.5) -> "Prior":
-        """Before any fit, all inputs share the variance alike."""
-        slopes = np.full(len(rows.plain) - 1, float(len(rows.inputs)))
-        return cls(alpha, slopes, np.ones(len(rows.coordinates)))
+        """A priori, all inputs share the variance alike."""
+        return cls(alpha, np.full(len(rows.plain) - 1, float(len(rows.inputs))))
 
     def on_coefficients(self, n_units: int) -> Array:
         """The factor on each squared height, the bias and each squared slope."""
@@ -54,11 +52,11 @@ class Prior:
 
     def on_shapes(self, units: Units) -> Array:
         """(k, D): the slope of `shape_cost` at these units, held fixed while they are trained."""
-        return self.alpha * self.shapes / (1 + units.sharpness / PENALTY_KNEE)
+        return self.alpha / (1 + units.sharpness / PENALTY_KNEE)
 
     def shape_cost(self, units: Units) -> Array:
         """(k,): the penalty on each unit's shape."""
-        return self.alpha * PENALTY_KNEE * np.log1p(units.sharpness / PENALTY_KNEE) @ self.shapes
+        return self.alpha * PENALTY_KNEE * np.log1p(units.sharpness / PENALTY_KNEE).sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False)

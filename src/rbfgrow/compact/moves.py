@@ -1,4 +1,4 @@
-"""Changes of structure, which no gradient step can make: add units, drop units, relink inputs."""
+"""Changes of structure, which no gradient step can make: add units, drop units, cut links."""
 
 import numpy as np
 from scipy.linalg.blas import dtrsm
@@ -14,9 +14,8 @@ MAX_CANDIDATE_OUTPUTS = 8_000_000
 # Training will cut a candidate's penalty and raise its gain, so only a part counts against it.
 CANDIDATE_COST_SHARE = 0.3
 
-MAX_NEW_SHARPNESS = 0.01
-# In noise variances: a new link must gain over LINK_GAIN, and one worth under FADED_GAIN is cut.
-LINK_GAIN, FADED_GAIN = 0.3, 0.05
+# A link has faded if it is below this sharpness, and worth under this many noise variances.
+FADED_SHARPNESS, FADED_GAIN = 0.01, 0.05
 ROWS_PER_LINK = 6
 
 
@@ -93,35 +92,15 @@ def with_fewer_units(fit: Fit, count: int) -> Fit:
     return solve(fit.rows, fit.prior, fit.units[kept])
 
 
-def relinked(fit: Fit, new_per_unit: int) -> Units:
-    """Cut the links that have faded, and make those that would lower the loss.
-
-    At a = b = 0 the gradient is 0, so training alone never makes a link. There, to second order,
-    the loss falls by 2 (a, b) M (a, b)' less the penalty, with M = [[m2, -m1], [-m1, m0]] and m_i
-    the sum of -residual height h t^i. A link pays along M's first eigenvector or not at all.
-    """
+def with_fewer_links(fit: Fit) -> Units:
+    """Cut the links that have faded, and the weakest of any that the rows cannot support."""
     rows, units = fit.rows, fit.units
-    h = units.outputs(rows.monomials)
-    sums = -(h * (fit.heights @ (fit.residuals * rows.weights))) @ rows.monomials.T
-    m0, m1, m2 = np.split(sums, [1, 1 + len(rows.coordinates)], axis=1)
-    energy = (np.vecdot(fit.heights, fit.heights) * (h**2 @ rows.weights))[:, None]
-
-    worth = energy * units.sharpness**2
-    faded = (units.sharpness < MAX_NEW_SHARPNESS) & (worth <= FADED_GAIN * fit.mse)
-    pull = (m2 + m0) / 2 + np.hypot((m2 - m0) / 2, m1) - fit.prior.alpha * fit.prior.shapes / 2
-    # A Newton step in the sharpness, taking the mean of z^4 for 3.
-    sharpness = np.clip(pull / (3 * energy + JITTER), 0, MAX_NEW_SHARPNESS)
-    gains = np.where(faded & rows.coordinates.any(axis=1), pull * sharpness, 0)
-    gains *= _largest(gains, new_per_unit)
-    made = gains > LINK_GAIN * fit.mse
+    energy = np.vecdot(fit.heights, fit.heights) * (
+        units.outputs(rows.monomials) ** 2 @ rows.weights
+    )
+    worth = energy[:, None] * units.sharpness**2
+    faded = (units.sharpness < FADED_SHARPNESS) & (worth <= FADED_GAIN * fit.mse)
     room = max(min(MAX_LINKS, len(rows) // ROWS_PER_LINK), LINKS_PER_UNIT_ALWAYS * len(units))
-    kept = _largest(np.where(faded, made * gains, worth).ravel(), room).reshape(worth.shape)
-
-    angle, length = np.arctan2(-2 * m1, m2 - m0) / 2, made * np.sqrt(sharpness)
-    a = kept * np.where(faded, length * np.cos(angle), units.a)
-    return Units(a, kept * np.where(faded, length * np.sin(angle), units.b))
-
-
-def _largest(values: Array, count: int) -> np.ndarray:
-    """Whether each value is among the `count` largest along the last axis."""
-    return np.argsort(np.argsort(-values, kind="stable")) < count
+    ranks = np.argsort(np.argsort(-(worth * ~faded).ravel(), kind="stable")).reshape(worth.shape)
+    kept = ~faded & (ranks < room)
+    return Units(kept * units.a, kept * units.b)

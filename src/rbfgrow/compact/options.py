@@ -71,9 +71,7 @@ class Tuning:
     # Growth adds this share of the units at a time, each the best of so many candidates.
     growth: float = 0.25
     candidates: int = 200
-    new_links: int = 12
-    # Whether each input's penalty follows the evidence, and the neighbours' error caps the noise.
-    relevance: bool = True
+    # Whether the neighbours' error caps the estimated noise.
     noise_ceiling: bool = True
     # Growth ends at this size, unless the network has at most so many links.
     grown_units: int = 36
@@ -85,14 +83,11 @@ class Tuning:
     # The transfer set has this many synthetic rows for each real one, within a range.
     synthetic_per_row: int = 15
     synthetic_rows: tuple[int, int] = (4000, 10_000)
-    # A synthetic row takes this share of its cells from its partner, or lies on the line to it.
+    # A synthetic row takes this share of its cells from a neighbour, or lies on the line to it.
     crossed_cells: float = 0.3
     on_line: float = 0.25
     # It then moves by about this share of the step between two neighbours.
     jitter: float = 0.7
-    # The share of partners that are no neighbours, and their weight unless the stack is precise.
-    far_share: float = 0.35
-    far_weight: float = 0.12
     # The real rows together weigh at least this share of the synthetic ones.
     real_share: float = 0.7
 

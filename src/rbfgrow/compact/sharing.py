@@ -34,7 +34,7 @@ def shared_network(
     errors = np.array([fit.error + Loss.negligible for fit in fits])
     # Each target is followed to within a share of its own error.
     precisions = np.sqrt(errors.min() / errors)
-    rows = _common_rows(fits, preprocessor, errors.min(), options, rng)
+    rows = _common_rows(fits, preprocessor, options, rng)
     own = [
         replace(f.network, coefficients=f.network.coefficients * p)
         for f, p in zip(fits, precisions, strict=True)
@@ -89,15 +89,11 @@ def _side_by_side(first: Network, second: Network) -> Network:
 
 
 def _common_rows(
-    fits: list[TargetFit],
-    preprocessor: Preprocessor,
-    error: float,
-    options: Options,
-    rng: np.random.Generator,
+    fits: list[TargetFit], preprocessor: Preprocessor, options: Options, rng: np.random.Generator
 ) -> Rows:
     """Some real rows of each target, and synthetic ones around them."""
     X = np.unique(np.hstack([fit.problem.rows[:2000].X for fit in fits]).T, axis=0)
     if len(X) == 1:
         return preprocessor.rows(X)
-    synthetic, weights = synthetic_rows(preprocessor.rows(X), error, options.tuning, rng)
+    synthetic, weights = synthetic_rows(preprocessor.rows(X), options.tuning, rng)
     return preprocessor.rows(np.vstack([X, synthetic]), weights=np.append(np.ones(len(X)), weights))

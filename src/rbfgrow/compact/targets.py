@@ -199,17 +199,19 @@ def _smeared(
     n_ramps = np.full(signals.shape[1], options.tuning.smearing_ramps)
     # One large ratio may raise the level, but not set a slope.
     step = fit_log_mean(signals[known], n_ramps, ratios, weights, groups, nu=0.03 * len(known))[0]
-    steps = step.predict(signals)
-    # The ratios of counts scatter less at a higher mean, and those of sizes alike. This is between.
-    weights = weights * np.sqrt(link.mean(predicted + steps[known]).clip(1e-100))
-    steps += np.log(np.average(ratios / np.exp(steps[known]), weights=weights) or 1)
 
     rows = rows.along(network.directions)
-    rows = replace(rows, targets=steps[None] / problem.deviation)
+    rows = replace(rows, targets=step.predict(signals)[None] / problem.deviation)
     # Slopes that were pruned come back only if the step varies, and they fit the budget.
     has_room = options.cost(network) + 4 * len(rows.plain) <= options.max_parameters
     if not (has_room and step.columns.size):
         rows = replace(rows, plain=rows.plain * network.masks[-1][len(network.units) :])
     change = solve(rows, Prior.first(rows), network.units)
-    held_out[:, problem.seen] += change.predict(rows)
+
+    # The ratios of counts scatter less at a higher mean, and those of sizes alike. This is between.
+    steps = change.predict(rows)[0] * problem.deviation
+    weights = weights * np.sqrt(link.mean(predicted + steps[known]).clip(1e-100))
+    level = np.log(np.average(ratios / np.exp(steps[known]), weights=weights) or 1)
+    change.coefficients[len(network.units)] += level / problem.deviation
+    held_out[:, problem.seen] += (steps + level) / problem.deviation
     return replace(network, coefficients=network.coefficients + change.coefficients), held_out

@@ -54,7 +54,7 @@ def transfer_set(
         return TransferSet(
             real, real[: tuning.student_rows], problem.rows[test], True, 0.95 * error
         )
-    X, weights = synthetic_rows(real, error, tuning, rng)
+    X, weights = synthetic_rows(real, tuning, rng)
     n_checks = 0 if has_one_fold else len(X) // 8
     weights = np.append(weights, max(1, tuning.real_share * len(X) / len(real)) * real.weights)
     rows = problem.preprocessor.rows(np.vstack([X, real.X.T]), None, weights / weights.mean())
@@ -67,14 +67,11 @@ def transfer_set(
     return TransferSet(rows, sample, problem.rows[test], True, 0.95 * stack.error)
 
 
-def synthetic_rows(
-    rows: Rows, error: float, tuning: Tuning, rng: np.random.Generator
-) -> tuple[Array, Array]:
-    """Inputs (n, d) and their weights, for teachers of this mean squared error.
+def synthetic_rows(rows: Rows, tuning: Tuning, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Inputs (n, d) and their weights.
 
-    Each is a real row with some cells of a partner, or a point on the line to the partner, which
-    fills the gaps of a grid and keeps to inputs that move together. A partner is a neighbour, or
-    else any row. Teachers are less sure far from the rows, so those count less.
+    Each is a real row with some cells of a neighbour, or a point on the line to that neighbour,
+    which fills the gaps of a grid and keeps to inputs that move together.
     """
     X, (d, n) = rows.X.T, rows.X.shape
     count = np.clip(tuning.synthetic_per_row * n, *tuning.synthetic_rows)
@@ -82,31 +79,19 @@ def synthetic_rows(
     asked, at = np.unique(first, return_inverse=True)
     near = nearest(rows.inputs, asked, min(NEIGHBOURS, n - 1))
     partners = near[at, rng.integers(near.shape[1], size=count)]
-    is_far = rng.uniform(size=count) < tuning.far_share
-    partners[is_far] = rng.integers(n, size=is_far.sum())
 
     crossed = rng.uniform(size=(count, d)) < tuning.crossed_cells
     sources = np.where(crossed, partners[:, None], first[:, None])
-    is_precise = error < 10 * tuning.precise
-    if is_precise:
-        sources[is_far] = rng.integers(n, size=(is_far.sum(), d))
     on_line = _are_implausible(rows, sources) | (rng.uniform(size=count) < tuning.on_line)
     points = X[first] + rng.uniform(-0.2, 0.6, (count, 1)) * (X[partners] - X[first])
     low, high = X.min(axis=0), X.max(axis=0)
     synthetic = np.where(on_line[:, None], points, X[sources, np.arange(d)])
-    weights = np.minimum(rows.weights[first], 1)
     has_range = ((low < X) & (high > X)).any(axis=0)
     # A step like that between some two neighbours keeps a student from fitting a grid's levels.
     other = rng.integers(len(asked), size=count)
     steps = X[near[other, rng.integers(near.shape[1], size=count)]] - X[asked[other]]
     synthetic += tuning.jitter * rng.normal(size=(count, 1)) * has_range * steps
-    synthetic = synthetic.clip(low, high)
-    if is_precise:
-        # New rows fall a little outside the range of n old ones.
-        synthetic[is_far] += has_range * (synthetic[is_far] - (low + high) / 2) * 2 / n
-    else:
-        weights[is_far] *= tuning.far_weight
-    return synthetic, weights
+    return synthetic.clip(low, high), np.minimum(rows.weights[first], 1)
 
 
 def _are_implausible(rows: Rows, sources: Indices) -> np.ndarray:

@@ -14,7 +14,6 @@ from scipy.special import fdtrc
 from sklearn.utils.extmath import randomized_svd
 
 from rbfgrow.arrays import Array, Indices
-from rbfgrow.compact.evidence import slope_precisions
 from rbfgrow.compact.losses import Loss
 from rbfgrow.compact.preprocessing import Scaler
 from rbfgrow.compact.table import Table
@@ -50,7 +49,9 @@ def sparse_ridge(X: Array, Y: Array, weights: Array) -> tuple[Array, Array]:
             inverse = np.tril(dtrtri(factor, lower=True, overwrite_c=True)[0])
             gammas = (1 - penalties * np.vecdot(inverse.T, inverse.T)).clip(0)
         noise = np.sum((Y - X @ slopes) ** 2) / Y.shape[1] / max(n - 1 - gammas.sum(), n / 20)
-        precisions = slope_precisions(Y.shape[1] * gammas, slopes)
+        # Each input's precision is shrunk toward that of all slopes.
+        gammas, squares = Y.shape[1] * gammas, np.vecdot(slopes, slopes)
+        precisions = (gammas + 1) / (squares + (squares.sum() + 1e-3) / (gammas.sum() + 0.5))
     return slopes, y_mean - x_mean @ slopes
 
 
