@@ -45,8 +45,8 @@ def covered(model: Any, new: Array, truth: Array) -> np.ndarray:
     return (lower <= truth) & (truth <= upper)
 
 
-def measure_default(method: str, classes: bool, *split: Array) -> dict[str, float]:
-    """CatBoost, or the CompactRBF of whichever release this process imports.
+def measure_method(method: str, classes: bool, limits: dict, *split: Array) -> dict[str, float]:
+    """CatBoost, a tanh network, or the CompactRBF of whichever release this process imports.
 
     CatBoost's parameters are its leaf values and its splits.
     """
@@ -55,13 +55,17 @@ def measure_default(method: str, classes: bool, *split: Array) -> dict[str, floa
 
         peer = CatBoostClassifier if classes else CatBoostRegressor
         model = peer(thread_count=1, verbose=False, allow_writing_files=False)
+    elif method == "tanh":
+        from rbfgrow.recipes.small_peers import TanhNetwork
+
+        model = TanhNetwork(**limits)
     else:
-        model = rbfgrow.CompactRBFClassifier() if classes else rbfgrow.CompactRBF()
+        model = (rbfgrow.CompactRBFClassifier if classes else rbfgrow.CompactRBF)(**limits)
     error, seconds = error_and_seconds(model, *split)
     found = {"error": error, "seconds": seconds, "coverage": np.nan}
     if method == "CatBoost":
         leaves = model.get_tree_leaf_counts()
         return found | {"parameters": np.sum(leaves + np.log2(leaves))}
-    if not classes:
+    if hasattr(model, "predict_interval"):
         found["coverage"] = covered(model, *split[2:]).mean()
     return found | {"parameters": model.n_parameters_}

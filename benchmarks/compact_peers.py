@@ -1,6 +1,6 @@
 """CompactRBF and its classifier against CatBoost, all at their defaults and on one thread.
 
-    python benchmarks/compact_peers.py [--classes] [--splits 3] [--earlier SRC] [--no-catboost]
+    python benchmarks/compact_peers.py [--classes] [--splits 2] [--earlier SRC] [--parameters N]
 
 `--earlier` adds another release, given the src folder of its checkout. The methods take turns on
 each split. Errors are test RMSE or log loss, as means over a table's splits; a table of over 1,700
@@ -11,7 +11,7 @@ from contextlib import ExitStack
 
 import numpy as np
 import pandas as pd
-from compact_jobs import measure_default, parser_with_jobs
+from compact_jobs import measure_method, parser_with_jobs
 from joblib.externals.loky import ProcessPoolExecutor
 from real_tables import STANDARD, class_tables, regression_tables, split
 from scipy.stats import gmean
@@ -31,11 +31,12 @@ def main() -> None:
     """Print the comparison as Markdown tables."""
     parser = parser_with_jobs(__doc__)
     parser.add_argument("--classes", action="store_true", help="measure the classifier")
-    parser.add_argument("--splits", type=int, default=3)
+    parser.add_argument("--splits", type=int, default=2)
     parser.add_argument("--earlier", metavar="SRC")
-    parser.add_argument("--no-catboost", action="store_true")
+    parser.add_argument("--parameters", type=int, help="compare with a tanh network at this size")
     flags, rows = parser.parse_args(), []
-    paths = {"ours": None} | ({} if flags.no_catboost else {"CatBoost": None})
+    paths = {"ours": None, "tanh" if flags.parameters else "CatBoost": None}
+    limits = {"max_parameters": flags.parameters} if flags.parameters else {}
     if flags.earlier:
         paths["earlier"] = flags.earlier
     print("| table | method | error on each split | coverage | fit, s |\n|---|---|---|--:|--:|")
@@ -51,7 +52,9 @@ def main() -> None:
             count = 1 if 0.7 * len(y) > 1700 else flags.splits
             splits = [split(X, y, number, most, labels=flags.classes) for number in range(count)]
             for name, pool in pools.items():
-                jobs = [pool.submit(measure_default, name, flags.classes, *s) for s in splits]
+                jobs = [
+                    pool.submit(measure_method, name, flags.classes, limits, *s) for s in splits
+                ]
                 found = pd.DataFrame(job.result() for job in jobs)
                 rows.append(found.mean().rename((name, table)))
                 errors = ", ".join(f"{error:.4g}" for error in found.error)

@@ -205,5 +205,5 @@ def test_a_student_that_beats_its_teachers_goes_on_to_a_larger_size():
     X = rng.uniform(-1, 1, (4000, 4))
     y = np.sin(5 * X[:, 0] * X[:, 1] + 3 * X[:, 2] * X[:, 3]) + 0.02 * rng.normal(size=4000)
     model = CompactRBF(max_units=40)
-    model.tuning = Tuning(without=("networks",), prune=False)
-    assert model.fit(X, y).n_units_ == 40
+    model.tuning = Tuning(without=("networks",), boosting_trees=25, prune=False)
+    assert model.fit(X, y).size_curve_.max() == 40

@@ -3,7 +3,6 @@
 import numpy as np
 from scipy.linalg.blas import dtrsm
 
-from rbfgrow.arrays import Array
 from rbfgrow.compact.least_squares import JITTER, Fit, solve
 from rbfgrow.compact.units import LINKS_PER_UNIT_ALWAYS, MAX_LINKS, MAX_SHARPNESS, Units
 from rbfgrow.optimize.linear_systems import cholesky_inverse
