@@ -56,7 +56,6 @@ PARTS: dict[str, tuple[dict, list[str]]] = {
     "the real rows' weight": ({"real_share": 0}, ["tables"]),
     "Adam": ({"adam_units": 0}, ["tables"]),
     "the committee as a student": ({"start_from_committee": False}, ["periodic"]),
-    "pruning": ({"prune": False}, ["tables"]),
 }
 
 

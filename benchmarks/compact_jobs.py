@@ -3,6 +3,7 @@
 import argparse
 import time
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,8 @@ def measure_method(method: str, classes: bool, limits: dict, *split: Array) -> d
         model = TanhNetwork(**limits)
     else:
         model = (rbfgrow.CompactRBFClassifier if classes else rbfgrow.CompactRBF)(**limits)
+    if method == "unpruned":
+        model.tuning = replace(model.tuning, prune=False)
     error, seconds = error_and_seconds(model, *split)
     found = {"error": error, "seconds": seconds, "coverage": np.nan}
     if method == "CatBoost":

@@ -34,9 +34,12 @@ def main() -> None:
     parser.add_argument("--splits", type=int, default=2)
     parser.add_argument("--earlier", metavar="SRC")
     parser.add_argument("--parameters", type=int, help="compare with a tanh network at this size")
+    parser.add_argument("--unpruned", action="store_true", help="also measure without pruning")
     flags, rows = parser.parse_args(), []
     paths = {"ours": None, "tanh" if flags.parameters else "CatBoost": None}
     limits = {"max_parameters": flags.parameters} if flags.parameters else {}
+    if flags.unpruned:
+        paths["unpruned"] = None
     if flags.earlier:
         paths["earlier"] = flags.earlier
     print("| table | method | error on each split | coverage | fit, s |\n|---|---|---|--:|--:|")
@@ -48,6 +51,8 @@ def main() -> None:
             for name, path in paths.items()
         }
         for table, X, y in class_tables() if flags.classes else regression_tables():
+            if X.shape[1] + 3 > (flags.parameters or np.inf):  # too few for one tanh unit
+                continue
             most = 6000 if table in STANDARD else 3000
             count = 1 if 0.7 * len(y) > 1700 else flags.splits
             splits = [split(X, y, number, most, labels=flags.classes) for number in range(count)]

@@ -114,10 +114,12 @@ class Tuning:
     # The iterations after a cut times the parameters, and the most iterations.
     surgeon_work: int = 500
     last_iterations: int = 8
+    # The chosen student's further iterations times its rows.
+    final_work: int = 150_000
     # The penalty on a pruned network, as a share of its teachers' error.
     ridge: float = 0.05
     # A smaller student is chosen if its estimated loss is higher by at most this share.
-    tolerance: float = 0.035
+    tolerance: float = 0.025
 
     # Error bars: the ramps on each input, whether the units have one, and the most boxes.
     noise_ramps: int = 5

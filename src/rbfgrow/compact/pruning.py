@@ -62,7 +62,7 @@ class Pruner:
         """Train further. What is 0 stays so."""
         if not self._is_small(network):
             return self._adam(network, rows, None)
-        iterations = self.options.tuning.last_iterations
+        iterations = min(4 + self.options.tuning.final_work // len(rows), 30)
         return self._descend(network, rows, iterations, 10 * self._noise)[1].state
 
     @property

@@ -118,10 +118,11 @@ def on_all_rows(
     trainer: Trainer,
     pruner: Pruner,
 ) -> Network:
-    """Train the chosen student further, if there are rows that it and its teachers did not see."""
+    """Train the chosen student further, also on the rows that it has not seen."""
     X, Y, weights = problem.table.X, problem.table.Y, problem.table.weights
     is_sampled, loss = len(X) > len(problem.rows), problem.loss
-    if not is_sampled and not (transfer and transfer.has_real_checks):
+    has_new_rows = is_sampled or (transfer and transfer.has_real_checks)
+    if not has_new_rows and (isinstance(network, Fit) or not transfer):
         return network
     is_grown = isinstance(network, Fit) and network.units.are_sparse and loss.is_least_squares
     if transfer and not is_sampled and not is_grown:
