@@ -52,7 +52,7 @@ def test_c_agrees_with_predict(output):
 
 def test_the_integer_file_agrees_with_the_model_that_fits_the_budget(output, folder):
     small = rbfgrow.load(folder / "small.nc")
-    assert constant_bytes(small) <= 128 < constant_bytes(rbfgrow.load(folder / "sensor.nc"))
+    assert constant_bytes(small) <= 96 < constant_bytes(rbfgrow.load(folder / "sensor.nc"))
     in_integers = float(re.search(r"(\S+) bar in integers, check 0", output)[1])
     (exact,) = small.predict({"bridge": [42.5], "temperature": [31]})
     assert in_integers == pytest.approx(exact, abs=0.005)
