@@ -7,6 +7,7 @@ each split. Errors are test RMSE or log loss, as means over a table's splits; a 
 training rows has only one. Needs the `bench` extra.
 """
 
+import sys
 from contextlib import ExitStack
 
 import numpy as np
@@ -15,6 +16,12 @@ from compact_jobs import measure_method, parser_with_jobs
 from joblib.externals.loky import ProcessPoolExecutor
 from real_tables import STANDARD, class_tables, regression_tables, split
 from scipy.stats import gmean
+
+
+def import_from(folder: str | None) -> None:
+    """Make this worker import another release. Workers inherit sys.path, whatever PYTHONPATH is."""
+    if folder:
+        sys.path.insert(0, folder)
 
 
 def summary(peer: str, ours: pd.DataFrame, theirs: pd.DataFrame) -> str:
@@ -46,7 +53,7 @@ def main() -> None:
     with ExitStack() as stack:
         pools = {
             name: stack.enter_context(
-                ProcessPoolExecutor(flags.jobs, env=path and {"PYTHONPATH": path})
+                ProcessPoolExecutor(flags.jobs, initializer=import_from, initargs=(path,))
             )
             for name, path in paths.items()
         }

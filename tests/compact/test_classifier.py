@@ -8,6 +8,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import rbfgrow
 from rbfgrow import CompactRBFClassifier
+from rbfgrow.compact.options import Tuning
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -31,7 +32,9 @@ def fitted(request):
 
 
 @parametrize_with_checks([CompactRBFClassifier(max_units=1, max_iter=10)])
-def test_scikit_learn_checks(estimator, check):
+def test_scikit_learn_checks(estimator, check, monkeypatch):
+    quick = Tuning(adam_steps=300, kernel_evaluations=3, synthetic_rows=(800, 800))
+    monkeypatch.setattr(CompactRBFClassifier, "tuning", quick)
     check(estimator)
 
 
