@@ -54,7 +54,7 @@ class LogHandler(LogHandlerBase):
         self.failed: set[int] = set()
         self.n_failures = 0
         self.is_unexplained = False  # whether some failure has no cause in a step's log
-        self.earlier_logs: dict[str, int | None] = {}  # their times, as their jobs began
+        self.earlier_logs: dict[str, tuple[int, str]] = {}  # as their jobs began
         self.full_log = ""
         self.started = self.interrupted = self.finished = False
         self.done = self.total = 0
@@ -81,7 +81,7 @@ class LogHandler(LogHandlerBase):
         elif event == LogEvent.PROGRESS:
             self._advance(facts["done"], facts["total"])
         elif event == LogEvent.JOB_INFO:
-            self.earlier_logs |= {log: _modified(log) for log in facts["log"]}
+            self.earlier_logs |= {log: _read(log) for log in facts["log"]}
         elif event == LogEvent.GROUP_ERROR:
             self._report_failure(facts["job_error_info"], facts["aux_logs"])
         elif event == LogEvent.JOB_ERROR:
@@ -163,9 +163,8 @@ class LogHandler(LogHandlerBase):
     def _log_text(self, step: dict[str, Any]) -> str:
         """What the step wrote; nothing if it did not begin, though an earlier run may have."""
         log = next(iter(step["log"]), "")
-        if not log or _modified(log) in (None, self.earlier_logs.get(log)):
-            return ""
-        return Path(log).read_text(encoding="utf-8", errors="replace")
+        now = _read(log)
+        return "" if now == self.earlier_logs.get(log) else now[1]
 
     def _name_failure(self, line: str, logs: list[str]) -> None:
         self.n_failures += 1
@@ -189,8 +188,12 @@ class LogHandler(LogHandlerBase):
             pass  # the reader has gone, as with `| head`, but the run should finish
 
 
-def _modified(log: str) -> int | None:
-    return Path(log).stat().st_mtime_ns if Path(log).is_file() else None
+def _read(log: str) -> tuple[int, str]:
+    """A log's time and text. Snakemake may delete it at any moment, from another thread."""
+    try:
+        return Path(log).stat().st_mtime_ns, Path(log).read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return 0, ""
 
 
 def _cause(text: str) -> str:
