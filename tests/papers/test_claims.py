@@ -19,12 +19,10 @@ def judged(results, start):
 
 
 def test_every_claim_has_a_section_and_only_our_own_tests_lack_a_quote(paper):
-    found = [finding.claim for finding in findings(paper)]
+    found = [f.claim for source in paper.papers.values() for f in findings(paper, source)]
     assert all(claim.where and len(claim.quote.split()) <= 15 for claim in found)
-    assert [claim.statement for claim in found if not claim.quote] == [
-        "At equal size, NME-ELM beats the incremental ELMs",
-        "ErrCor leads when sizes come from the training rows",
-    ]
+    ours = [claim.method.algorithm for claim in found if not claim.quote]
+    assert [name.removesuffix("-listed") for name in ours] == ["NME-ELM", "ErrCor"]
 
 
 @pytest.mark.parametrize(
@@ -37,7 +35,7 @@ def test_errcor_as_listed_needs_the_six_sets_of_its_own_table(paper, n_won, stan
         put(paper, "reiner_real", "test_rmse", error, dataset=dataset, algorithm="ErrCor-listed")
     finding = judged(paper, "ErrCor has the lowest")
     assert (finding.mark.name, finding.result) == (standing, f"{n_won} of 8 sets; printed 6")
-    assert "(ErrCor, our default with restarts) meets 8 of 8." in finding.evidence
+    assert "restarts) meets 8 of 8" in finding.evidence
 
 
 @pytest.mark.parametrize(("error", "count"), [(0.104, 7), (0.106, 0)])

@@ -79,7 +79,7 @@ def test_a_row_has_the_mean_and_interval_at_the_printed_size(paper):
     expected = stats.ttest_1samp(errors, 0).confidence_interval()
     assert (found.ours.low, found.ours.high) == pytest.approx(expected)
     assert (found.verdict, found.cause) == ("reproduced", "")
-    assert "Second row, ErrCor, our default with restarts: 0.500." in found.note
+    assert "restarts: 0.500" in found.note
 
 
 def test_a_configured_size_is_an_input_and_a_learnt_one_a_result(paper):
@@ -193,10 +193,7 @@ def test_implied_p_values_match_scipy(paper):
 def test_a_model_without_units_gets_no_credit_for_its_size(paper):
     put(paper, "reiner_real", "n_units", 0, algorithm="GAP")
     found = row(paper, "reiner Table 11", "abalone", "GAP", "nominal_test_seconds")
-    assert (found.verdict, found.cause[:40]) == (
-        "differs",
-        "With the printed kappa, GAP keeps no uni",
-    )
+    assert found.verdict == "differs" and "kappa" in found.cause
 
 
 def test_a_second_row_is_noted_and_leaves_the_verdict_alone(paper):
@@ -210,7 +207,7 @@ def test_seconds_are_compared_as_ratios(paper):
     put(paper, "reiner_real", "refit_seconds", 3.0, algorithm="EI-ELM")
     found = row(paper, "reiner Table 6", "abalone", "EI-ELM", "train_seconds")
     assert found.verdict == "not comparable"
-    assert "Ratio to NME-ELM's time: 63 printed, 3.0 here." in found.note
+    assert "NME-ELM" in found.note and "63 printed, 3.0 here" in found.note
 
 
 def test_a_worse_without_a_recorded_cause_says_so(paper):

@@ -1,25 +1,43 @@
 """The report as a reader uses it: mailed alone, with scripts off, on a laptop and on a phone."""
 
 import base64
+from pathlib import Path
 
 import pytest
 from support.browser import LAPTOP_WIDTH, PHONE_WIDTH, chromium, find_faults
 from support.tex import compile_tex
 
-from rbfgrow.reporting.cells import Estimate, Mark, anchor
-from rbfgrow.reporting.exhibits import TextFile
+from rbfgrow.reporting.cells import Estimate
+from rbfgrow.reporting.exhibits import Command, Heading, TextFile
 from rbfgrow.reporting.figure import Figure
-from rbfgrow.reporting.ledger.page import LedgerLine, LedgerPage
-from rbfgrow.reporting.opening import ClaimLine, Command, Heading, Opening, Source
+from rbfgrow.reporting.ledger.claims import Case, Claim, Finding, Standing
+from rbfgrow.reporting.ledger.page import ledger_page, verdicts_page
+from rbfgrow.reporting.ledger.verdicts import MARKS, LedgerRow, Verdict, ledger_id
 from rbfgrow.reporting.report import write_report
 from rbfgrow.reporting.table import Table
+from rbfgrow.study.printed import Paper, Printed
+from rbfgrow.study.statistics import summarise
 
-GOOD = Mark("✓", "reproduced", "Ours agrees.", "good")
-BAD = Mark("✗", "worse", "Ours falls short.", "bad")
 MARKUP = "<script>alert(1)</script>"
 CAUSE = f"Ke et al. give no {MARKUP} split. We guess one."
 SETS, METHODS = ["Abalone" * 12, "Auto Price"], [f"M{number}" for number in range(14)]
-WORSE = anchor("Auto Price", "M13")
+PAPERS = [Paper(Path("A.csv"), {"title": f"Title {n}", "citation": "Its author"}) for n in (1, 2)]
+
+
+def printed(dataset, method):
+    """Each data set has a table of its own."""
+    return Printed(PAPERS[0], dataset, "e", dataset, method, 0, "test_rmse", "0.0909")
+
+
+WORSE = ledger_id(printed("Auto Price", "M13"))
+
+
+def judged(dataset, method):
+    entry = printed(dataset, method)
+    verdict, cause = (
+        (Verdict.WORSE, CAUSE) if ledger_id(entry) == WORSE else (Verdict.REPRODUCED, "")
+    )
+    return LedgerRow(entry, [method], summarise([2.5e-5]), verdict, cause, "")
 
 
 def write_study(folder, **options):
@@ -27,28 +45,28 @@ def write_study(folder, **options):
     for dataset in SETS:
         rows.append([dataset])
         for method in METHODS:
-            link = anchor(dataset, method)
-            mark, cause = (BAD, CAUSE) if link == WORSE else (GOOD, "")
+            lines.append(line := judged(dataset, method))
+            mark, link = MARKS[line.verdict], ledger_id(line.entry)
             rows[-1].append(Estimate(2.5e-5, 1e-6, "0.0909", mark=mark, link=link))
-            lines.append(LedgerLine(link, dataset, method, "0.0909", "2.50e-5", mark, cause=cause))
     notes = ["The test gives p = 2.1e-12. " * 30]
     Table("reiner_table_12", ["Data set", *METHODS], rows, notes).write(folder, "Errors")
     Figure("reiner_fig_1", lambda canvas: "A caption.", height=1).write(folder, "Curves")
-    LedgerPage(lines, [MARKUP]).write(folder)
+    ledger_page(lines, [MARKUP]).write(folder)
     TextFile("ledger.csv", "paper,verdict\r\n").write(folder)
-    claim = ClaimLine("It is smaller", GOOD, "6 of 8", f"far fewer {MARKUP}", "Section 3", "Tests.")
-    sources = [
-        Source("A", "3 hold.", f"Title {number}", "Its author", [claim] * 3) for number in (1, 2)
-    ]
+    cases = [Case(lines[0].entry, ())]
+    claim = Claim("It is smaller", cases, "sets", "", "Section 3", f"far fewer {MARKUP}")
+    found = {
+        paper: [Finding(claim, Standing.HOLDS, "6 of 8", "Tests.", [], 6)] * 3 for paper in PAPERS
+    }
     details = [Heading(MARKUP), MARKUP, [MARKUP], Command(MARKUP)]
-    Opening("What reproduces", "Most does.", sources, details).write(folder)
+    verdicts_page(found, dict.fromkeys(PAPERS, "3 hold."), "Most does.", details).write(folder)
     titles = {"reiner_table_12": "Errors"}, {"reiner_fig_1": "Curves"}
     write_report(
         str(folder),
         "A study",
         *titles,
         [],
-        files=["parts/opening.html", "parts/ledger.html"],
+        files=["parts/verdicts.html", "parts/ledger.html"],
         **options,
     )
 
@@ -112,11 +130,11 @@ def test_the_ledger_filters_by_verdict_and_by_place(tab):
     assert len(shown()) == len(SETS) * len(METHODS)
     tab.click(".filter label:has([value=v1])")
     assert shown() == [WORSE]
-    assert tab.each(".ledger tbody th", "e.innerText") == ["Auto Price"]
+    assert tab.each(".ledger tbody th", "e.innerText") == ["A, Auto Price"]
     tab.evaluate("document.querySelector('.filter select').selectedIndex = 1")
-    assert shown() == ["No number passes both filters."]
+    assert len(shown()) == len(tab.each(".nothing", "e.innerText")) == 1
     tab.click(".filter label")
-    assert shown() == [anchor(SETS[0], method) for method in METHODS]
+    assert shown() == [ledger_id(printed(SETS[0], method)) for method in METHODS]
     tab.click(".causes > summary")
     assert tab.each(".cause summary", "e.innerText") == [
         f"Ke et al. give no {MARKUP} split. 1 number"
@@ -197,5 +215,5 @@ def test_the_studys_document_compiles_as_it_is(study):
 
 
 def test_two_ledger_lines_cannot_share_an_id():
-    with pytest.raises(ValueError, match="the id a"):
-        LedgerPage([LedgerLine("a", "", "", "", "", GOOD)] * 2)
+    with pytest.raises(ValueError, match="M0"):
+        ledger_page([judged("a", "M0")] * 2, [])

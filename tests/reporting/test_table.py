@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rbfgrow.reporting.cells import Estimate, Mark, Text, anchor, format_number
+from rbfgrow.reporting.cells import Estimate, Mark, anchor, format_number
 from rbfgrow.reporting.table import Table
 
 AWKWARD = [
@@ -107,13 +107,13 @@ def test_marks_show_in_every_format_with_one_legend():
     good = Mark("✓", "reproduced", "Ours agrees.", "good")
     lost = Mark("▼", "loss", tone="bad", kind="test")
     rows = [
-        ["a", Estimate(2.0, printed="1", mark=lost), 1, Text("", mark=good)],
-        ["b", Estimate(1.0, printed="1", mark=good), 2, Text("so so", bold=True)],
+        ["a", Estimate(2.0, printed="1", mark=lost), 1, good],
+        ["b", Estimate(1.0, printed="1", mark=good), 2, "so so"],
     ]
     table = Table("t", ["Set", "RMSE", "Units", "Claim"], rows, footer=[["Rank", 1.5, None, None]])
     assert table.to_markdown().splitlines()[2:] == [
         r"| a | 2.00 \[1\] ▼ | 1 | reproduced ✓ |",
-        r"| b | 1.00 \[1\] ✓ | 2 | **so so** |",
+        r"| b | 1.00 \[1\] ✓ | 2 | so so |",
         "| Rank | 1.50 |  |  |",
         "",
         "Marks: ✓ reproduced: Ours agrees. ▼ loss.",

@@ -207,9 +207,22 @@ def check(model: Path, table: Path, **flags: Any) -> None:
 @click.option("--integer", is_flag=True, help="C without floating point, for any chip.")
 def export(model: Path, output: Path, **options: Any) -> None:
     """Write MODEL as C99, ONNX, NumPy, MATLAB or a workbook of live formulas."""
-    from rbfgrow.cli.export import run_export
+    from rbfgrow.export.formats import export_model
+    from rbfgrow.files import check_output
+    from rbfgrow.storage.model_file import load
 
-    run_export(model, output, **options)
+    suffix, header = output.suffix.lower(), output.parent / f"{output.stem}.h"
+    check_output(output, "-o", model)
+    if suffix == ".c":
+        check_output(header, "The header", model)
+    export_model(load(model), output, **options)
+    coding = "the order and coding of the inputs"
+    messages = {
+        ".c": f"Wrote {output} and {header}, which gives {coding}.",
+        ".onnx": f"Wrote {output}. Its description gives {coding}.",
+        ".xlsx": f"Wrote {output}. Type the inputs into the shaded cells of its first sheet.",
+    }
+    click.echo(messages.get(suffix, f"Wrote {output}. Its first lines give {coding}."))
 
 
 @main.command()

@@ -13,11 +13,7 @@ from rbfgrow.cli.launcher import run_study
 from rbfgrow.cli.summary import print_table
 from rbfgrow.errors import InputError
 from rbfgrow.files import SEAL, is_sealed, output_path
-from rbfgrow.modelling.catalogue import (
-    can_be_saved,
-    cannot_be_saved,
-    find_entry,
-)
+from rbfgrow.modelling.catalogue import can_be_saved, cannot_be_saved, find_entry
 from rbfgrow.modelling.comparison import (
     KERNEL_MACHINES,
     MOST_ROWS_FOR_KERNELS,

@@ -16,6 +16,7 @@ from rbfgrow.modelling.fitting import TableFit, fit_and_save
 from rbfgrow.modelling.held_out import LINEAR, MODEL, HeldOut
 from rbfgrow.networks.warped_rbf import WarpedRBFNetwork
 from rbfgrow.recipes.sizes import model_size
+from rbfgrow.reporting.wording import value_in_words
 from rbfgrow.tabular.table import Table
 from rbfgrow.tabular.wording import counted, printable, shown
 
@@ -159,8 +160,9 @@ def _print_size(choice: Choice, fit: TableFit) -> None:
         sizes[0] += " (it is linear)"
     if sizes:
         click.echo(f"{choice.name} fitted to all {len(fit.rows):,} rows has {' and '.join(sizes)}.")
-    if tuned := {k: v for k, v in fit.fitted.chosen.items() if k in choice.recipe.tune}:
-        click.echo(f"Tuning chose {', '.join(f'{k}={_tuned(v)}' for k, v in tuned.items())}.")
+    chosen = fit.fitted.chosen.items()
+    if tuned := [f"{k}={value_in_words(v)}" for k, v in chosen if k in choice.recipe.tune]:
+        click.echo(f"Tuning chose {', '.join(tuned)}.")
 
 
 def _print_path(path: SizePath) -> None:
@@ -174,10 +176,3 @@ def _print_path(path: SizePath) -> None:
     click.echo("Sizes for --max-bytes, which counts the constants of `export --float`:\n")
     summary.print_aligned(rows)
     click.echo()
-
-
-def _tuned(value: Any) -> str:
-    match value:
-        case {"per_input": number}:
-            return f"{number}/inputs"
-    return str(value)

@@ -24,8 +24,8 @@ from rbfgrow.reporting.comparison.tables import (
     ratios_table,
     summary_table,
 )
+from rbfgrow.reporting.exhibits import Detail, Heading, TextFile, opening
 from rbfgrow.reporting.figure import Figure, cost_axis, legend_below
-from rbfgrow.reporting.opening import Detail, Heading, Opening
 from rbfgrow.reporting.style import GREY, looks
 from rbfgrow.reporting.table import Table
 from rbfgrow.reporting.wording import counted, sentences
@@ -36,7 +36,7 @@ from rbfgrow.study.statistics import geometric_mean
 _NOT_UNTOUCHED = "CompactRBF's defaults were developed on other splits of these data sets."
 
 
-def make(results: StudyResults, names: Sequence[str]) -> Iterator[Table | Figure | Opening]:
+def make(results: StudyResults, names: Sequence[str]) -> Iterator[Table | Figure | TextFile]:
     """Every exhibit of the study. The budgets and Table 12 each need a second cube."""
     benchmark = Benchmark.of(results, ["frontier"])
     if {"frontier_curves", "frontier_equal_size"} & {*names}:
@@ -86,7 +86,7 @@ def _point(benchmark: Benchmark, budgets: Benchmark, method: str) -> tuple[float
 
 def _draw_curves(benchmark: Benchmark, budgets: Benchmark, canvas: Canvas) -> str:
     axes, curves = canvas.subplots(), _curves(budgets)
-    look, ours = looks([*curves, *benchmark.methods]), benchmark.methods[benchmark.reference]
+    look, ours = looks([*curves, *benchmark.methods]), benchmark.reference_label
     axes.axhline(1, color=GREY, linewidth=0.6)
     for method, curve in curves.items():
         names = [*curve.values(), method] if method == benchmark.reference else curve.values()
@@ -168,7 +168,7 @@ def _against_table_12(benchmark: Benchmark, paper: Paper) -> Table:
         "ErrCor's units",
     ]
     notes = [
-        f"{benchmark.methods[benchmark.reference]} with its defaults, on the splits of our "
+        f"{benchmark.reference_label} with its defaults, on the splits of our "
         "Table 12. It chooses its size on the training rows; the printed sizes were chosen on the "
         "test error.",
         captions.protocol(benchmark),
@@ -176,8 +176,8 @@ def _against_table_12(benchmark: Benchmark, paper: Paper) -> Table:
     return Table("frontier_table_12", ["Data set", "Splits", *columns], rows, notes)
 
 
-def _findings(benchmark: Benchmark) -> Opening:
-    ours, behind = benchmark.methods[benchmark.reference], []
+def _findings(benchmark: Benchmark) -> TextFile:
+    ours, behind = benchmark.reference_label, []
     for data in benchmark.datasets:
         best, error = data.standings[0], data.by_method[benchmark.reference].error.mean
         if best.algorithm != benchmark.reference and np.isfinite(error):
@@ -189,4 +189,4 @@ def _findings(benchmark: Benchmark) -> Opening:
     if behind:
         details += [Heading("Where another method has a lower mean"), behind]
     details.append(sentences(_NOT_UNTOUCHED, captions.protocol(benchmark)))
-    return Opening("Findings", ranks_in_words(benchmark), details=details)
+    return opening("Findings", ranks_in_words(benchmark), details)

@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from rbfgrow.reporting.cells import Cell, Text
+from rbfgrow.reporting.cells import Cell
 from rbfgrow.reporting.comparison.benchmark import Benchmark, DatasetResults
 from rbfgrow.reporting.comparison.figures import grid_figure
 from rbfgrow.reporting.comparison.tables import against, costs_table, ratios_table, summary_table
+from rbfgrow.reporting.exhibits import Detail, Heading, TextFile, opening
 from rbfgrow.reporting.figure import Figure, spread
-from rbfgrow.reporting.opening import Detail, Heading, Opening
 from rbfgrow.reporting.style import GREY
 from rbfgrow.reporting.table import Table
 from rbfgrow.reporting.wording import sentences
@@ -23,7 +23,7 @@ BEST = "Lowest quoted"
 _NOT_UNTOUCHED = "CompactRBF's defaults were developed on later splits of these data sets."
 
 
-def make(results: StudyResults) -> Iterator[Table | Figure | Opening]:
+def make(results: StudyResults) -> Iterator[Table | Figure | TextFile]:
     """Every exhibit of the study."""
     benchmark = Benchmark.of(results, ["uncertainty"])
     paper = results.papers["matsubara"]
@@ -67,16 +67,16 @@ def _tallies(benchmark: Benchmark, paper: Paper, metric: str) -> dict[str, list[
 
 
 def _beside_quoted(benchmark: Benchmark, paper: Paper, metric: str) -> Table:
-    measure, ours = measure_named(metric), benchmark.methods[benchmark.reference]
+    measure, ours = measure_named(metric), benchmark.reference_label
     quoted = _quoted(paper, metric)
     rows: list[list[Cell]] = []
     for data in benchmark.datasets:
         result = data.by_method[benchmark.reference]
         theirs = [entries[data.dataset] for entries in quoted.values()]
         theirs.append(min(theirs, key=lambda entry: entry.value))
-        mine = result.estimate(result.values(measure.variable))
+        mine = result.estimate(data.scores(result, metric))
         mine = replace(mine, bold=compare_with_quoted(mine.value, theirs[-1]) < 0)
-        rows.append([data.label, len(result.errors), mine, *(Text(e.printed) for e in theirs)])
+        rows.append([data.label, len(result.errors), mine, *(e.printed for e in theirs)])
     tallies = _tallies(benchmark, paper, metric).values()
     footer: list[list[Cell]] = [
         [f"{ours} is {side}", None, None, *(tally[place] for tally in tallies)]
@@ -115,11 +115,9 @@ def _calibration(benchmark: Benchmark, data: DatasetResults, axes: Axes) -> None
     axes.set(xlim=(0, 102), ylim=(-reach, reach))
 
 
-def _findings(benchmark: Benchmark, paper: Paper) -> Opening:
-    ours, coverage = (
-        benchmark.methods[benchmark.reference],
-        benchmark.means(benchmark.reference, "test_coverage"),
-    )
+def _findings(benchmark: Benchmark, paper: Paper) -> TextFile:
+    ours = benchmark.reference_label
+    coverage = benchmark.means(benchmark.reference, "test_coverage")
     lead = (
         f"On {len(benchmark.datasets)} data sets of the benchmark of Hernández-Lobato and Adams "
         f"(2015), {ours}'s 90% intervals cover from {coverage.min():.1%} to {coverage.max():.1%} "
@@ -148,4 +146,4 @@ def _findings(benchmark: Benchmark, paper: Paper) -> Opening:
         [text for peer in benchmark.rivals if (text := against(benchmark, peer))],
         sentences(_NOT_UNTOUCHED, paper.notes["remark"]),
     ]
-    return Opening("Findings", lead, details=details)
+    return opening("Findings", lead, details)

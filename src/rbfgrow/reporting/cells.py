@@ -13,6 +13,7 @@ class Mark:
     """A verdict on a cell, or the outcome of a test. The symbol carries it; colour only helps.
 
     A table explains its marks in a legend. Its CSV names them in a column `<heading> <kind>`.
+    As a cell of its own, it shows its name.
     """
 
     symbol: str
@@ -43,17 +44,7 @@ class Estimate:
     misprint: bool = False
 
 
-@dataclass(frozen=True)
-class Text:
-    """A text cell that can be bold, marked or linked. With no text, it shows its mark's name."""
-
-    text: str
-    bold: bool = False
-    mark: Mark | None = None
-    link: str = ""
-
-
-Cell = str | int | float | Estimate | Text | None
+Cell = str | int | float | Estimate | Mark | None
 Rows = Sequence[Sequence[Cell]]
 
 
@@ -77,9 +68,8 @@ def shown(cell: Cell) -> Shown:
     """What a reader sees of a cell."""
     if cell is None or isinstance(cell, str):
         return Shown(cell or "")
-    if isinstance(cell, Text):
-        text = cell.text or (cell.mark.name if cell.mark else "")
-        return Shown(text, "", "", cell.bold, cell.mark, cell.link)
+    if isinstance(cell, Mark):
+        return Shown(cell.name, mark=cell)
     if not isinstance(cell, Estimate):
         return Shown(format_number(cell))
     text = format_number(cell.value, cell.digits)
@@ -94,7 +84,7 @@ def shown(cell: Cell) -> Shown:
 
 def is_number(cell: Cell) -> bool:
     """Whether a cell makes its column a column of numbers, aligned to the right."""
-    return not isinstance(cell, str | Text | None)
+    return not isinstance(cell, str | Mark | None)
 
 
 def count_keys(rows: Rows) -> int:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rbfgrow.files import write_text
-from rbfgrow.reporting.cells import Cell, Estimate, Mark, Rows, Text, count_keys, is_number, shown
+from rbfgrow.reporting.cells import Cell, Estimate, Mark, Rows, count_keys, is_number, shown
 from rbfgrow.reporting.escaping import escape_csv, escape_html, escape_markdown
 from rbfgrow.reporting.latex import table_floats
 
@@ -165,7 +165,7 @@ def _gloss(mark: Mark) -> str:
 
 def _unnamed_mark(cell: Cell) -> Mark | None:
     """A cell's mark, unless the cell already spells out its name."""
-    return None if isinstance(cell, Text) and not cell.text else shown(cell).mark
+    return None if isinstance(cell, Mark) else shown(cell).mark
 
 
 def _markdown_cell(cell: Cell) -> str:
@@ -218,7 +218,7 @@ def _classes(names: list[str]) -> str:
 
 
 def _csv_parts(cell: Cell) -> dict[str, str]:
-    if cell is None or isinstance(cell, str | Text):
+    if isinstance(cell, str | Mark | None):
         return {"": escape_csv(shown(cell).text)}
     if not isinstance(cell, Estimate):
         return {"": "" if math.isnan(cell) else str(cell)}

@@ -1,7 +1,9 @@
 """Putting names and counts into sentences."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 _SENTENCE_END = re.compile(r"(?<=\.)(?<!et al\.) (?=[A-Z])")
 
@@ -17,6 +19,13 @@ def in_words(names: Iterable[str]) -> str:
 def counted(count: int, noun: str) -> str:
     """As in "1 unit" and "2 units"."""
     return f"1 {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def value_in_words(value: Any) -> str:
+    """A parameter's value as a config would give it."""
+    if isinstance(value, dict) and "per_input" in value:
+        return f"{value['per_input']}/inputs"
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def capitalised(text: str) -> str:

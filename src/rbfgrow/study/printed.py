@@ -86,6 +86,12 @@ class Paper:
         return self.notes.get("trials", 1)
 
     @property
+    def methods(self) -> str:
+        """A sentence with the full names of its methods; "" if the notes give none."""
+        named = [f"{short}: {full}" for short, full in self.notes.get("methods", {}).items()]
+        return "; ".join(named) + "." if named else ""
+
+    @property
     def tables(self) -> dict[str, str]:
         """The name of each printed table's exhibit."""
         names: dict[str, str] = {}

@@ -98,28 +98,19 @@ class StudyResults:
 class Measure(NamedTuple):
     """A score on the test rows. `sign` turns it into a loss; with 0, no direction is better."""
 
-    name: str
     heading: str
     sign: int
-
-    @property
-    def variable(self) -> str:
-        """Its name in a cube."""
-        return f"test_{self.name}"
 
 
 # A narrow interval is better only at equal coverage, and coverage is best at its nominal level.
 _KNOWN = {
-    measure.name: measure
-    for measure in (
-        Measure("rmse", "RMSE", 1),
-        Measure("accuracy", "Accuracy", -1),
-        Measure("mae", "MAE", 1),
-        Measure("r2", "R²", -1),
-        Measure("nll", "NLL", 1),
-        Measure("coverage", f"Coverage of {INTERVAL_LEVEL:.0%}", 0),
-        Measure("width", f"Width of {INTERVAL_LEVEL:.0%}", 0),
-    )
+    "rmse": Measure("RMSE", 1),
+    "accuracy": Measure("Accuracy", -1),
+    "mae": Measure("MAE", 1),
+    "r2": Measure("R²", -1),
+    "nll": Measure("NLL", 1),
+    "coverage": Measure(f"Coverage of {INTERVAL_LEVEL:.0%}", 0),
+    "width": Measure(f"Width of {INTERVAL_LEVEL:.0%}", 0),
 }
 
 
@@ -129,4 +120,4 @@ def measure_named(name: str) -> Measure:
         return _KNOWN[name]
     from rbfgrow.recipes.scores import larger_is_better  # slow to import
 
-    return Measure(name, name, -1 if larger_is_better(name) else 1)
+    return Measure(name, -1 if larger_is_better(name) else 1)

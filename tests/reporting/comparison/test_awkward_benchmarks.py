@@ -31,7 +31,7 @@ def test_nothing_is_claimed_and_nothing_breaks(errors):
     picks = {data: recommend(data) for data in benchmark.datasets}
     texts = [maker(benchmark, "t").to_markdown() for maker in (summary_table, costs_table)]
     texts += [
-        user_study.opening(benchmark, picks).to_html(),
+        user_study.findings(benchmark, picks).text,
         user_study.markdown(benchmark, picks).text,
     ]
     for maker in curves_figure, errors_figure, ranks_figure, tradeoffs_figure:

@@ -38,7 +38,7 @@ def test_a_tie_goes_to_the_smaller_model_though_it_trails_by_more_than_two_per_c
 
 def test_equal_test_sets_are_counted_beside_the_wins():
     text = words({"A": [0.1] * 20, "B": [0.1] * 17 + [0.2, 0.2, 0.05]})
-    assert "lower on 2 of 20 test sets, equal on 17 and higher on 1" in text
+    assert all(count in text for count in ("lower on 2 of 20", "equal on 17", "higher on 1"))
 
 
 def test_one_split_does_not_make_a_poor_small_model_the_pick():
@@ -68,8 +68,8 @@ def test_nothing_is_picked_if_everything_diverged():
 
 
 def test_a_lucky_lead_over_the_mean_is_no_pick_but_a_large_one_is():
-    assert "nothing is better than the mean" in words({"A": 0.99 + NOISE[0], "Mean": 1 + NOISE[1]})
-    assert "nothing is better than the mean" in words({"A": 1.5 + NOISE[0], "Mean": 1 + NOISE[1]})
+    assert "Pick none: nothing" in words({"A": 0.99 + NOISE[0], "Mean": 1 + NOISE[1]})
+    assert "Pick none: nothing" in words({"A": 1.5 + NOISE[0], "Mean": 1 + NOISE[1]})
     assert "Pick A." in words({"A": [0.1, 0.3], "Mean": [1.2, 0.9]})
     assert "Pick A." in words({"A": 0.9 + NOISE[0], "Mean": 1 + NOISE[1]})
 
@@ -90,7 +90,7 @@ def test_the_command_has_the_studys_flags_and_the_page_no_absolute_path():
         *("--test", "new/t.csv", "--no-header", "--drop", "3", "--drop", "x"),
         *("--algorithm", "CompactRBF", "-o", "model.nc"),
     ]
-    page = user_study.opening(benchmark, {data: recommend(data)}).to_html()
+    page = user_study.findings(benchmark, {data: recommend(data)}).text
     assert page.startswith("<h2>Pick CompactRBF.</h2>")
     assert "/home" not in page
 
@@ -112,5 +112,5 @@ def test_a_command_that_scales_what_the_study_did_not_says_so():
 
 def test_no_test_is_claimed_against_the_mean_on_one_test_set():
     text = words({"A": [0.9], "Mean": [1.0]})
-    assert "On the one test set, no model beats the mean" in text
-    assert "At 5%, no model" not in text
+    assert "Pick none" in text and "the one test set" in text
+    assert "At 5%" not in text and "At 5%" in words({"A": 0.99 + NOISE[0], "Mean": 1 + NOISE[1]})

@@ -85,7 +85,7 @@ def test_on_pure_noise_nothing_is_better_than_the_mean(seed):
         "t", rng.normal(size=(40, 3)), rng.normal(size=40), ["Linear", "SVR", "Mean"]
     )
     text = (make_report(overrides, ["recommendation.md"]).folder / "recommendation.md").read_text()
-    assert "nothing is better than the mean" in text
+    assert "Pick none: nothing" in text
     assert "rbfgrow fit" not in text
 
 

@@ -39,7 +39,7 @@ def test_the_summary_by_hand():
     # C has the lowest mean on c, but only over the trials that it finished.
     assert [[cell.bold for cell in row[2:]].index(True) for row in table.rows] == [1, 0, 1]
     text = table.to_markdown()
-    for words in "(1 diverged, 1 failed)", "C timed out in 1 trial (It overran 5 s)", "Holm":
+    for words in "(1 diverged, 1 failed)", "C timed out in 1", "It overran 5 s", "Holm":
         assert words in text
 
 

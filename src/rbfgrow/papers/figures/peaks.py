@@ -1,20 +1,20 @@
 """Reiner's figures on the peaks function, with noise (section 3.3.1) and without (chapter 4)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 
+from rbfgrow.arrays import Array
 from rbfgrow.datasets.synthetic import peaks_function
 from rbfgrow.papers.figures.plots import (
-    HEIGHT_COLORS,
     LISTED_ERRCOR,
     DatasetTrials,
     mark_centers,
     on_grid,
-    relief,
     spread_note,
     square,
 )
@@ -25,6 +25,7 @@ from rbfgrow.reporting.wording import counted
 from rbfgrow.study.results import StudyResults
 
 HEIGHT = 0.85  # the function lies within plus or minus this
+HEIGHT_COLORS = "RdBu_r"
 # No level at 0, where the function is flat and any small error would draw a contour.
 LEVELS = np.linspace(-0.7, 0.7, 8)
 CONTOURS = "Contours are 0.2 apart from ±0.1, and a network's are dashed below 0."
@@ -56,7 +57,7 @@ def _target(data: DatasetTrials, canvas: Canvas) -> str:
     surface, samples = canvas.add_subplot(1, 2, 1, projection="3d"), canvas.add_subplot(1, 2, 2)
     surface.set_title("(a) The function")
     samples.set_title("(b) Training samples")
-    relief(surface, on_grid(peaks_function, 1, 36), HEIGHT)
+    _relief(surface, peaks_function)
     dots = samples.scatter(
         train.X[:, 0],
         train.X[:, 1],
@@ -163,7 +164,7 @@ def _against_elm(data: DatasetTrials, canvas: Canvas) -> str:
         network = data.network(algorithm, units)
         surface = canvas.add_subplot(2, 2, column + 1, projection="3d")
         surface.set_title(f"({'ab'[column]}) {data.label(algorithm)}, {units} units")
-        relief(surface, on_grid(network.predict, 1, 36), HEIGHT)
+        _relief(surface, network.predict)
         errors[algorithm] = np.abs(on_grid(network.predict, 1, 150)[2] - truth)
         quotes.append(f"{data.quote(algorithm, units, 'test_rmse')} for {family_of(algorithm)}")
 
@@ -226,3 +227,24 @@ def _contours(axes: Axes, data: DatasetTrials, algorithm: str, units: int) -> No
     axes.plot([], [], color=color, label=family_of(algorithm))
     square(axes, 1, 1)
     axes.label_outer()
+
+
+def _relief(axes: Any, function: Callable[[Array], Array]) -> None:
+    """Draw a function of the square as a surface, on three-dimensional axes."""
+    axes.plot_surface(
+        *on_grid(function, 1, 36),
+        cmap=HEIGHT_COLORS,
+        vmin=-HEIGHT,
+        vmax=HEIGHT,
+        edgecolor="#555555",
+        linewidth=0.15,
+    )
+    axes.view_init(elev=24, azim=-128)
+    axes.set(xticks=[-1, 0, 1], yticks=[-1, 0, 1], zticks=[-0.5, 0, 0.5], zlim=(-HEIGHT, HEIGHT))
+    axes.set_box_aspect((1, 1, 0.75), zoom=1.1)
+    axes.tick_params(pad=-1)
+    for axis, name in [(axes.xaxis, "x"), (axes.yaxis, "y"), (axes.zaxis, "z")]:
+        axis.set_pane_color("white")
+        axis.set_label_text(name)
+        axis.set_rotate_label(False)
+        axis.labelpad = -4

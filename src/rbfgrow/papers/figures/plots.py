@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -35,8 +34,6 @@ ALL_LEARNERS_CAPTION = (
     "their markers. (c, d) Every learner, at the size that the dissertation's tables give it or "
     "that it chose itself."
 )
-
-HEIGHT_COLORS = "RdBu_r"
 
 
 @dataclass(frozen=True)
@@ -307,24 +304,3 @@ def mark_centers(axes: Axes, network: RBFNetwork, reach: float) -> int:
     inside = (np.abs(network.centers) <= reach).all(axis=1)
     axes.plot(*network.centers[inside].T, label="Centre", **CENTERS)
     return int((~inside).sum())
-
-
-def relief(axes: Any, grid: tuple[Array, Array, Array], height: float) -> None:
-    """Draw a surface on three-dimensional axes, for values within plus or minus `height`."""
-    axes.plot_surface(
-        *grid,
-        cmap=HEIGHT_COLORS,
-        vmin=-height,
-        vmax=height,
-        edgecolor="#555555",
-        linewidth=0.15,
-    )
-    axes.view_init(elev=24, azim=-128)
-    axes.set(xticks=[-1, 0, 1], yticks=[-1, 0, 1], zticks=[-0.5, 0, 0.5], zlim=(-height, height))
-    axes.set_box_aspect((1, 1, 0.75), zoom=1.1)
-    axes.tick_params(pad=-1)
-    for axis, name in [(axes.xaxis, "x"), (axes.yaxis, "y"), (axes.zaxis, "z")]:
-        axis.set_pane_color("white")
-        axis.set_label_text(name)
-        axis.set_rotate_label(False)
-        axis.labelpad = -4

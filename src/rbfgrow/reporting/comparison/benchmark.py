@@ -52,14 +52,10 @@ class MethodResult:
         return self.method_label + units
 
     @property
-    def classifies(self) -> bool:
-        """Whether the errors are shares of wrong classes, not RMSE."""
-        return self.trials.task.item() == "classification"
-
-    @property
     def errors(self) -> Array:
-        """The test error of each split; NaN where the trial diverged or failed."""
-        return 1 - self.values("test_accuracy") if self.classifies else self.values("test_rmse")
+        """Each split's RMSE or share of wrong classes; NaN where the trial diverged or failed."""
+        classifies = self.trials.task.item() == "classification"
+        return 1 - self.values("test_accuracy") if classifies else self.values("test_rmse")
 
     @cached_property
     def error(self) -> Summary:
@@ -142,8 +138,30 @@ class DatasetResults:
 
     def measure(self, metric: str) -> Measure:
         """The measure that a metric's name, or MAIN, means here."""
+        return measure_named(self._named(metric))
+
+    def _named(self, metric: str) -> str:
         main = "accuracy" if self.classifies else "rmse"
-        return measure_named(main if metric == MAIN else metric)
+        return main if metric == MAIN else metric
+
+    def scores(self, result: MethodResult, metric: str) -> Array:
+        """A result's value of the metric on each split."""
+        return result.values(f"test_{self._named(metric)}")
+
+    def has_metric(self, result: MethodResult, metric: str) -> bool:
+        """Whether any of the result's trials has a value of the metric."""
+        return bool(np.isfinite(self.scores(result, metric)).any())
+
+    def judged_by(self, metric: str) -> dict[str, MethodResult]:
+        """Those of `by_method` that have the metric, or that may lack it through a failure."""
+        results = self.by_method.items()
+        return {m: r for m, r in results if self.has_metric(r, metric) or not r.complete}
+
+    def mean_loss(self, method: str, metric: str) -> float:
+        """The metric's mean, signed so that less is better; NaN if any trial lacks it."""
+        mean = self.scores(self.by_method[method], metric).mean()
+        # Rounded, so that equal scores still tie after they were summed in another order.
+        return float(f"{self.measure(metric).sign * mean:.12g}")
 
     @cached_property
     def curves(self) -> dict[str, list[MethodResult]]:
@@ -202,12 +220,12 @@ class DatasetResults:
         Trials that share their test rows, as with a test file or a split by time, are averaged:
         repeating them tells nothing more about new data.
         """
-        measure = self.measure(metric)
+        sign = self.measure(metric).sign
         seeds, *places = np.intersect1d(first.trials.seed, second.trials.seed, return_indices=True)
         names = [self._test_sets.get(seed, str(seed)) for seed in seeds.tolist()]
         _, test_set, counts = np.unique(names, return_inverse=True, return_counts=True)
         ours, theirs = (
-            np.bincount(test_set, measure.sign * result.values(measure.variable)[place]) / counts
+            np.bincount(test_set, sign * self.scores(result, metric)[place]) / counts
             for result, place in zip((first, second), places, strict=True)
         )
         return ours, theirs
@@ -252,27 +270,26 @@ class Benchmark:
     @cached_property
     def reference(self) -> str:
         """The method that the others are tested against: the study's choice, or else its first."""
-        standing = self.standing
-        return standing.get(_stem(self._asked), next(iter(standing.values())))
+        return self.variants.get(_stem(self._asked), next(iter(self.variants.values())))
 
     @cached_property
-    def standing(self) -> dict[str, str]:
+    def variants(self) -> dict[str, str]:
         """By method, the variant that stands for it: of a grid, the best point or the reference."""
         grids: dict[str, list[str]] = {}
         for name in self._labels:
             grids.setdefault(_stem(name), []).append(name)
-        standing = {}
+        chosen = {}
         for stem, points in grids.items():
             ranks = self._table_ranks(points, MAIN) if len(points) > 1 else {}
             best = min(ranks, key=lambda point: ranks[point].mean(), default=points[0])
-            standing[stem] = self._asked if self._asked in points else best
-        return standing
+            chosen[stem] = self._asked if self._asked in points else best
+        return chosen
 
     @property
     def picked_points(self) -> list[str]:
         """The points of grids that stand for their methods through their test errors."""
         stems = Counter(map(_stem, self._labels))
-        return [p for stem, p in self.standing.items() if stems[stem] > 1 and p != self._asked]
+        return [p for stem, p in self.variants.items() if stems[stem] > 1 and p != self._asked]
 
     @property
     def _asked(self) -> str:
@@ -297,6 +314,16 @@ class Benchmark:
         return {name: label if counts[label] == 1 else name for name, label in labels.items()}
 
     @property
+    def reference_label(self) -> str:
+        """What readers call the reference."""
+        return self.methods[self.reference]
+
+    @property
+    def complete(self) -> bool:
+        """Whether every method has a score on all its splits."""
+        return all(result.complete for data in self.datasets for result in data.by_method.values())
+
+    @property
     def rivals(self) -> list[str]:
         """All methods but the reference."""
         return list(self.methods)[1:]
@@ -319,23 +346,19 @@ class Benchmark:
         return [
             data
             for data in self.datasets
-            if metric == MAIN or any(has_metric(data, r, metric) for r in data.by_method.values())
+            if metric == MAIN or any(data.has_metric(r, metric) for r in data.by_method.values())
         ]
-
-    def results_of(self, method: str) -> list[MethodResult | None]:
-        """A method's result on each data set; None where it did not run."""
-        return [data.by_method.get(method) for data in self.datasets]
 
     def is_published(self, method: str) -> bool:
         """Whether a method's trials come from a published cube, and so from another machine."""
-        return any(result and result.published for result in self.results_of(method))
+        return any(d.by_method[method].published for d in self.datasets if method in d.by_method)
 
     def means(self, method: str, variable: str = "") -> Array:
         """A variable's mean on each data set, by default the error's; NaN unless complete."""
         return np.array(
             [
                 (r.mean(variable) if variable else r.error.mean) if r and r.complete else np.nan
-                for r in self.results_of(method)
+                for r in (data.by_method.get(method) for data in self.datasets)
             ]
         )
 
@@ -347,17 +370,13 @@ class Benchmark:
 
     def table_ranks(self, metric: str = MAIN) -> dict[str, Array]:
         """The rank on each table of each method that ran on every set, with a grid as one."""
-        return self._table_ranks([m for m in self.methods if m in self.standing.values()], metric)
+        return self._table_ranks([m for m in self.methods if m in self.variants.values()], metric)
 
     def _table_ranks(self, methods: list[str], metric: str) -> dict[str, Array]:
         """Experiments on one table are no independent evidence, so their ranks are averaged."""
-        losses, datasets = {}, self.scored_by(metric)
-        for method in methods:
-            pairs = [(d, d.by_method[method]) for d in datasets if method in d.by_method]
-            if len(pairs) == len(datasets) and all(
-                has_metric(*pair, metric) or not pair[1].complete for pair in pairs
-            ):
-                losses[method] = [mean_loss(*pair, metric) for pair in pairs]
+        datasets = self.scored_by(metric)
+        everywhere = set(methods).intersection(*(data.judged_by(metric) for data in datasets))
+        losses = {m: [d.mean_loss(m, metric) for d in datasets] for m in methods if m in everywhere}
         if not losses:
             return {}
         ranks, tables = row_ranks(np.column_stack(list(losses.values()))), _tables(datasets)
@@ -371,11 +390,7 @@ class Benchmark:
 
     def outcomes(self, data: DatasetResults, metric: str = MAIN) -> dict[str, int]:
         """How each method fares against the reference. One that lacks a trial's score loses."""
-        results = {
-            method: result
-            for method, result in data.by_method.items()
-            if has_metric(data, result, metric) or not result.complete
-        }
+        results = data.judged_by(metric)
         reference = results.pop(self.reference, None)
         if reference is None or not data.measure(metric).sign:
             return {}
@@ -398,18 +413,6 @@ class Benchmark:
             for method, outcome in self.outcomes(data, metric).items():
                 met.setdefault(method, []).append(outcome)
         return {name: (o.count(WIN), o.count(TIE), o.count(LOSS)) for name, o in met.items()}
-
-
-def has_metric(data: DatasetResults, result: MethodResult, metric: str) -> bool:
-    """Whether any of the result's trials has a value of the metric."""
-    return bool(np.isfinite(result.values(data.measure(metric).variable)).any())
-
-
-def mean_loss(data: DatasetResults, result: MethodResult, metric: str) -> float:
-    """The metric's mean, signed so that less is better; NaN if any trial lacks it."""
-    measure = data.measure(metric)
-    # Rounded, so that equal scores still tie after they were summed in another order.
-    return float(f"{measure.sign * result.values(measure.variable).mean():.12g}")
 
 
 def _stem(method: str) -> str:

@@ -225,8 +225,7 @@ def _ranks(benchmark: Benchmark, canvas: Canvas) -> str:
     axes.spines.top.set_visible(True)
     axes.grid(visible=False)
 
-    absent = [benchmark.methods[m] for m in benchmark.standing.values() if m not in by_method]
-    lacking = any(not r.complete for data in benchmark.datasets for r in data.by_method.values())
+    absent = [benchmark.methods[m] for m in benchmark.variants.values() if m not in by_method]
     return sentences(
         f"Mean rank by test error over {counted(benchmark.n_tables, 'data set')}; 1 is best.",
         friedman,
@@ -234,7 +233,9 @@ def _ranks(benchmark: Benchmark, canvas: Canvas) -> str:
         f"cannot tell apart at {SIGNIFICANCE:.0%}."
         if differ
         else "So one thick bar joins them all, whatever Nemenyi's critical difference.",
-        "A method with a diverged or failed trial ranks last on that set." if lacking else "",
+        ""
+        if benchmark.complete
+        else "A method with a diverged or failed trial ranks last on that set.",
         captions.ranking(benchmark),
         f"Left out, for not running on every set: {in_words(absent)}." if absent else "",
         captions.sizes(benchmark),
@@ -287,11 +288,9 @@ def _tradeoffs(benchmark: Benchmark, canvas: Canvas) -> str:
 
     if count == 1:
         grid[0].set_ylabel(f"Test {benchmark.datasets[0].error_name}")
-        what = "Means, with a bar from the 10th to the 90th centile of the splits."
+        what = f"Means, with a bar {SPREAD}."
     else:
-        grid[0].set_ylabel(
-            f"Test error over {shortened(benchmark.methods[benchmark.reference], 20)}'s"
-        )
+        grid[0].set_ylabel(f"Test error over {shortened(benchmark.reference_label, 20)}'s")
         what = (
             f"The median error ratio over {count} data sets, with a bar from their 10th to their "
             "90th centile, against the geometric mean of each cost."

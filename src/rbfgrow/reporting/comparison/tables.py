@@ -16,11 +16,9 @@ from rbfgrow.reporting.comparison.benchmark import (
     Benchmark,
     DatasetResults,
     MethodResult,
-    has_metric,
-    mean_loss,
 )
 from rbfgrow.reporting.table import Table
-from rbfgrow.reporting.wording import in_words, sentences
+from rbfgrow.reporting.wording import in_words, sentences, value_in_words
 from rbfgrow.study.printed import Printed
 from rbfgrow.study.results import MAIN
 from rbfgrow.study.statistics import geometric_mean
@@ -50,24 +48,23 @@ def summary_table(benchmark: Benchmark, name: str, *, totals: bool = True) -> Ta
 
 
 def _cells(benchmark: Benchmark, data: DatasetResults, metric: str) -> list[Cell]:
-    measure, reference = data.measure(metric), benchmark.methods[benchmark.reference]
+    measure, reference = data.measure(metric), benchmark.reference_label
     marks = {
         WIN: Mark("▲", "better", f"significantly better than {reference}", "better", "test"),
         LOSS: Mark("▼", "worse", f"significantly worse than {reference}", "bad", "test"),
     }
-    outcomes = benchmark.outcomes(data, metric)
-    losses = {method: mean_loss(data, r, metric) for method, r in data.by_method.items()}
+    outcomes, results = benchmark.outcomes(data, metric), data.judged_by(metric)
+    losses = {method: data.mean_loss(method, metric) for method in data.by_method}
     best = min(filter(np.isfinite, losses.values()), default=np.nan) if measure.sign else np.nan
 
     def cell(method: str) -> Cell:
-        result = data.by_method.get(method)
-        if result is None or (result.complete and not has_metric(data, result, metric)):
+        if (result := results.get(method)) is None:
             return None
         tested = method in outcomes and result.complete
         tested = tested and data.by_method[benchmark.reference].complete
         entry = _printed(data, method) if metric == MAIN else None
         return replace(
-            result.estimate(result.values(measure.variable)),
+            result.estimate(data.scores(result, metric)),
             bold=losses[method] == best,
             mark=marks.get(outcomes[method]) if tested else None,
             printed=entry.printed if entry else "",
@@ -91,7 +88,7 @@ def _totals(benchmark: Benchmark, metric: str) -> dict[str, dict[str, float]]:
     tallies = benchmark.tallies(metric)
     totals: dict[str, dict[str, float]] = {}
     for place, outcome in enumerate(("Wins over", "Ties with", "Losses to") if tallies else ()):
-        label = f"{outcome} {benchmark.methods[benchmark.reference]}"
+        label = f"{outcome} {benchmark.reference_label}"
         totals[label] = {method: tally[place] for method, tally in tallies.items()}
     if ranks := benchmark.ranks(metric):
         totals["Mean rank"] = ranks
@@ -99,12 +96,11 @@ def _totals(benchmark: Benchmark, metric: str) -> dict[str, dict[str, float]]:
 
 
 def _notes(benchmark: Benchmark, what: str, has_totals: bool) -> list[str]:
-    reference, datasets = benchmark.methods[benchmark.reference], benchmark.datasets
+    reference, datasets = benchmark.reference_label, benchmark.datasets
     papers = sorted({entry.paper.name for d in datasets for entry in d.printed.values()})
     own = [
         label for method, label in benchmark.methods.items() if not benchmark.is_published(method)
     ]
-    lacking = any(not r.complete for d in datasets for r in d.by_method.values())
     key = sentences(
         f"{what} on the test rows: mean ± standard deviation over the splits.",
         "The best mean is bold.",
@@ -129,7 +125,7 @@ def _notes(benchmark: Benchmark, what: str, has_totals: bool) -> list[str]:
     failures = sentences(
         "A mean leaves out the trials that diverged or failed. Such a cell is not tested, ranks "
         "last, and loses to a complete one."
-        if lacking
+        if not benchmark.complete
         else "",
         captions.failures(benchmark),
     )
@@ -145,7 +141,7 @@ def _notes(benchmark: Benchmark, what: str, has_totals: bool) -> list[str]:
 
 def ratios_table(benchmark: Benchmark, name: str) -> Table:
     """Each method's errors, sizes and times as multiples of the reference's."""
-    reference, ranks = benchmark.methods[benchmark.reference], benchmark.ranks()
+    reference, ranks = benchmark.reference_label, benchmark.ranks()
     tallies = benchmark.tallies()
     rows: list[list[Cell]] = []
     for method, label in benchmark.methods.items():
@@ -194,7 +190,7 @@ def against(benchmark: Benchmark, method: str) -> str:
     errors = errors[~np.isnan(errors)]
     if not len(errors):
         return ""
-    ours, size = benchmark.methods[benchmark.reference], benchmark.ratios(method, "n_parameters")
+    ours, size = benchmark.reference_label, benchmark.ratios(method, "n_parameters")
     figures = f"{format_number(_median(errors))} times {ours}'s test RMSE"
     if np.isfinite(_median(size)):
         figures += f" and {format_number(_median(size))} times its parameters"
@@ -269,13 +265,6 @@ def chosen_table(benchmark: Benchmark, name: str) -> Table:
         "better. The cube's variable `chosen` has each trial's values."
     )
     return Table(name, columns, rows, [note])
-
-
-def value_in_words(value: Any) -> str:
-    """A parameter's value as a config would give it."""
-    if isinstance(value, dict) and "per_input" in value:
-        return f"{value['per_input']}/inputs"
-    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _at_ends(taken: list[Any], offered: list[Any]) -> list[Cell]:

@@ -11,12 +11,7 @@ from matplotlib.axes import Axes
 
 from rbfgrow.reporting.cells import Cell
 from rbfgrow.reporting.comparison import captions
-from rbfgrow.reporting.comparison.benchmark import (
-    Benchmark,
-    DatasetResults,
-    MethodResult,
-    has_metric,
-)
+from rbfgrow.reporting.comparison.benchmark import Benchmark, DatasetResults, MethodResult
 from rbfgrow.reporting.comparison.figures import (
     SPREAD,
     curves_figure,
@@ -33,18 +28,12 @@ from rbfgrow.reporting.comparison.recommendation import (
     recommend,
     scales_otherwise,
 )
-from rbfgrow.reporting.comparison.tables import (
-    chosen_table,
-    costs_table,
-    summary_table,
-    value_in_words,
-)
+from rbfgrow.reporting.comparison.tables import chosen_table, costs_table, summary_table
 from rbfgrow.reporting.escaping import escape_markdown
-from rbfgrow.reporting.exhibits import TextFile
+from rbfgrow.reporting.exhibits import Command, Detail, Heading, TextFile, opening
 from rbfgrow.reporting.figure import Figure, shortened, spread
-from rbfgrow.reporting.opening import Command, Detail, Heading, Opening
 from rbfgrow.reporting.table import Table
-from rbfgrow.reporting.wording import sentences
+from rbfgrow.reporting.wording import sentences, value_in_words
 from rbfgrow.study.exhibit_plan import costs_table_name
 from rbfgrow.study.results import MAIN, StudyResults
 
@@ -64,9 +53,7 @@ _AXES = {"train": "Training rows", "noise": "Added noise (deviations)"}
 _WIDE_RANGE = 8  # values that span more than this factor get a log axis
 
 
-def make(
-    results: StudyResults, names: Sequence[str]
-) -> Iterator[Table | Figure | TextFile | Opening]:
+def make(results: StudyResults, names: Sequence[str]) -> Iterator[Table | Figure | TextFile]:
     """The exhibits of the whole study that `names` asks for, and two for each experiment."""
     experiments = [name for name in results.experiments if "sweep" not in results.provenance(name)]
     benchmark = Benchmark.of(results, experiments)
@@ -83,10 +70,10 @@ def make(
         yield errors_figure(part, f"{experiment}_errors")
     recommendations = {data: recommend(data) for data in benchmark.datasets}
     yield markdown(benchmark, recommendations)
-    yield opening(benchmark, recommendations)
+    yield findings(benchmark, recommendations)
 
 
-def opening(benchmark: Benchmark, advice: Advice) -> Opening:
+def findings(benchmark: Benchmark, advice: Advice) -> TextFile:
     """With one data set, the pick and its command. With several, the ranks and every pick."""
     if len(advice) > 1:
         return _overview(benchmark, advice)
@@ -98,10 +85,10 @@ def opening(benchmark: Benchmark, advice: Advice) -> Opening:
             Command(command),
         ]
     details.append(_caveat(benchmark))
-    return Opening(recommendation.headline, _how_sure(recommendation), details=details)
+    return opening(recommendation.headline, _how_sure(recommendation), details)
 
 
-def _overview(benchmark: Benchmark, advice: Advice) -> Opening:
+def _overview(benchmark: Benchmark, advice: Advice) -> TextFile:
     rows: list[list[Cell]] = []
     for data, recommendation in advice.items():
         pick = recommendation.pick
@@ -111,23 +98,20 @@ def _overview(benchmark: Benchmark, advice: Advice) -> Opening:
     note = f"recommendation.md gives the reasons for each pick. {_caveat(benchmark)}"
     lead = ranks_in_words(benchmark) or "Fewer than two methods ran on every data set."
     details: list[Detail] = [Heading("Which model to pick"), Table("picks", columns, rows, [note])]
-    return Opening(
-        "Findings",
-        sentences(lead, _record(benchmark), captions.ranking(benchmark)),
-        details=details,
-    )
+    lead = sentences(lead, _record(benchmark), captions.ranking(benchmark))
+    return opening("Findings", lead, details)
 
 
 def _record(benchmark: Benchmark) -> str:
     """A sentence with the reference method's wins, ties and losses against all the others."""
-    standing, ranks = benchmark.standing.values(), benchmark.ranks()
-    tallies = [tally for method, tally in benchmark.tallies().items() if method in standing]
+    variants, ranks = benchmark.variants.values(), benchmark.ranks()
+    tallies = [tally for method, tally in benchmark.tallies().items() if method in variants]
     if not tallies:
         return ""
     losses, ties, wins = (sum(counts) for counts in zip(*tallies, strict=True))
     rank = f" (mean rank {ranks[benchmark.reference]:.2f})" if benchmark.reference in ranks else ""
     return (
-        f"Against each other method on each set, {benchmark.methods[benchmark.reference]}{rank} "
+        f"Against each other method on each set, {benchmark.reference_label}{rank} "
         f"wins {wins}, ties {ties} and loses {losses} of the paired tests."
     )
 
@@ -226,9 +210,9 @@ def sweep_table(sweep: Sweep, name: str) -> Table:
 
 def _cell(point: DatasetResults, method: str, metric: str) -> Cell:
     result = point.by_method.get(method)
-    if result is None or not (metric == MAIN or has_metric(point, result, metric)):
+    if result is None or not (metric == MAIN or point.has_metric(result, metric)):
         return None
-    return result.estimate(result.values(point.measure(metric).variable))
+    return result.estimate(point.scores(result, metric))
 
 
 def sweep_figure(sweep: Sweep, name: str) -> Figure:

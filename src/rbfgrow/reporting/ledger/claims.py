@@ -215,12 +215,11 @@ class Finding:
         return _MARKS[self.standing]
 
 
-def findings(results: StudyResults) -> Iterator[Finding]:
-    """Every claim of the study's papers, judged by CLAIM_RULE or by the function that it names."""
-    for paper in results.papers.values():
-        for spec in paper.notes.get("claims", []):
-            claim = read_claim(results, paper, spec)
-            yield (resolve_name(claim.function) if claim.function else judge_claim)(results, claim)
+def findings(results: StudyResults, paper: Paper) -> Iterator[Finding]:
+    """Every claim of a paper, judged by CLAIM_RULE or by the function that it names."""
+    for spec in paper.notes.get("claims", []):
+        claim = read_claim(results, paper, spec)
+        yield (resolve_name(claim.function) if claim.function else judge_claim)(results, claim)
 
 
 def judge_claim(results: StudyResults, claim: Claim) -> Finding:
@@ -371,7 +370,7 @@ def _significance(results: StudyResults, cases: list[list[PairedTest]]) -> str:
     if all(test.exact for test in tests):
         return ""
     worst = [min(test.outcome() for test in case) for case in cases]
-    neither = "too few trials to tell" if any(test.few_trials for test in tests) else "level"
+    neither = TOO_FEW if any(test.few_trials for test in tests) else "level"
     text = (
         f"By our paired tests: ahead in {worst.count(1)}, behind in {worst.count(-1)}, "
         f"{neither} in {worst.count(0)}."

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from rbfgrow.reporting.cells import Cell, Text, format_number
+from rbfgrow.reporting.cells import Cell
 from rbfgrow.reporting.escaping import escape_markdown
-from rbfgrow.reporting.exhibits import TextFile
+from rbfgrow.reporting.exhibits import Detail, Heading, TextFile
 from rbfgrow.reporting.figure import Canvas, Figure, Style, legend_below, no_picture, panels
 from rbfgrow.reporting.ledger import quantities
 from rbfgrow.reporting.ledger.claims import (
@@ -20,7 +20,7 @@ from rbfgrow.reporting.ledger.claims import (
     Standing,
     findings,
 )
-from rbfgrow.reporting.ledger.page import LedgerLine, LedgerPage
+from rbfgrow.reporting.ledger.page import ledger_page, verdicts_page
 from rbfgrow.reporting.ledger.tables import printed_table
 from rbfgrow.reporting.ledger.verdicts import (
     CAP,
@@ -30,10 +30,8 @@ from rbfgrow.reporting.ledger.verdicts import (
     UNKNOWN_CAUSE,
     LedgerRow,
     Verdict,
-    ledger_id,
     ledger_rows,
 )
-from rbfgrow.reporting.opening import ClaimLine, Detail, Heading, Opening, Source
 from rbfgrow.reporting.style import BLUE, GREEN, GREY, ORANGE, PINK, VERMILION
 from rbfgrow.reporting.table import Table
 from rbfgrow.reporting.wording import counted, sentences, split_sentences
@@ -72,21 +70,20 @@ _LOOKS = {
 }
 
 
-def make(
-    results: StudyResults, names: Sequence[str]
-) -> Iterator[Table | TextFile | Figure | Opening | LedgerPage]:
+def make(results: StudyResults, names: Sequence[str]) -> Iterator[Table | TextFile | Figure]:
     """Judge every printed number and every claim, and lay out the tables that `names` asks for."""
     for paper in results.papers.values():
         for table, name in paper.tables.items():
             if name in names:
                 yield printed_table(results, paper, table)
-    every, found = list(ledger_rows(results)), list(findings(results))
+    every = list(ledger_rows(results))
     rows = [row for row in every if row.entry.judged]
+    found = {paper: list(findings(results, paper)) for paper in results.papers.values()}
     yield TextFile("ledger.csv", _ledger_table(rows).to_csv())
-    yield TextFile("claims.csv", _tests(found).to_csv())
+    yield TextFile("claims.csv", _tests([f for own in found.values() for f in own]).to_csv())
     yield TextFile("ledger.md", _document(results, rows, found))
     yield _opening(results, rows, found)
-    yield LedgerPage([_line(results, row) for row in every], [RULE, REPEATS_LISTED])
+    yield ledger_page(every, [RULE, REPEATS_LISTED])
     yield Figure(OVERVIEW, partial(_draw_overview, _counted_once(rows)), height=2.9)
 
 
@@ -127,51 +124,24 @@ def _tests(found: list[Finding]) -> Table:
     return Table("claims", CLAIM_COLUMNS, [cells(f, test) for f in found for test in f.tests])
 
 
-def _opening(results: StudyResults, rows: list[LedgerRow], found: list[Finding]) -> Opening:
-    def line(finding: Finding) -> ClaimLine:
-        claim = finding.claim
-        return ClaimLine(
-            *(claim.statement, finding.mark, finding.result),
-            *(claim.quote, claim.where, finding.evidence),
-            ours=not claim.quote,
-            exhibit=claim.exhibit,
-        )
-
-    sources = [
-        Source(
-            paper.name,
-            _tally(paper, rows, found),
-            paper.notes.get("title", paper.name),
-            paper.notes.get("citation", ""),
-            [line(finding) for finding in _about(paper, found)],
-            _methods(paper),
-            paper.notes.get("remark", ""),
-        )
-        for paper in results.papers.values()
-    ]
+def _opening(
+    results: StudyResults, rows: list[LedgerRow], found: dict[Paper, list[Finding]]
+) -> TextFile:
     lead = _partial_study(results, rows).replace("`", "")
     details: list[Detail] = [Heading("The printed numbers"), _totals(rows), _counts(results, rows)]
-    if found:
+    if any(found.values()):
         details.insert(0, CLAIM_RULE)
         lead = lead or (
             "“Printed” is the count in the paper's own tables. “Calibrated” is favourable, with a "
             "setting that we picked knowing the result."
         )
-    return Opening("What reproduces", lead, sources, details, name="parts/verdicts.html")
-
-
-def _about(paper: Paper, found: list[Finding]) -> list[Finding]:
-    return [finding for finding in found if finding.claim.method.paper is paper]
-
-
-def _methods(paper: Paper) -> str:
-    named = [f"{short}: {full}" for short, full in paper.notes.get("methods", {}).items()]
-    return "; ".join(named) + "." if named else ""
+    tallies = {paper: _tally(paper, rows, claims) for paper, claims in found.items()}
+    return verdicts_page(found, tallies, lead, details)
 
 
 def _tally(paper: Paper, rows: list[LedgerRow], found: list[Finding]) -> str:
     """A paper's verdicts in one line. Tests of our own are no claims of the paper's."""
-    marks = Counter(finding.mark.name for finding in _about(paper, found) if finding.claim.quote)
+    marks = Counter(finding.mark.name for finding in found if finding.claim.quote)
     verdicts = Counter(str(r.verdict) for r in _counted_once(rows) if r.entry.paper is paper)
     claim_order, parts = (*Standing, "calibrated"), []
     for noun, counts, order in ("claim", marks, claim_order), ("result", verdicts, ON_RESULTS):
@@ -183,28 +153,15 @@ def _tally(paper: Paper, rows: list[LedgerRow], found: list[Finding]) -> str:
     return " ".join(parts)
 
 
-def _line(results: StudyResults, row: LedgerRow) -> LedgerLine:
-    entry = row.entry
-    return LedgerLine(
-        ledger_id(entry),
-        f"{entry.paper.name}, {entry.table}",
-        ", ".join(filter(None, _subject(results, row))),
-        entry.printed,
-        _our_value(row),
-        MARKS[row.verdict],
-        _interval(row),
-        row.cause,
-        row.note.replace("`", ""),
-    )
-
-
-def _document(results: StudyResults, rows: list[LedgerRow], found: list[Finding]) -> str:
+def _document(
+    results: StudyResults, rows: list[LedgerRow], found: dict[Paper, list[Finding]]
+) -> str:
     blocks = ["# What reproduces", _partial_study(results, rows)]
-    for paper in results.papers.values():
+    for paper, claims in found.items():
         cited = ". ".join(paper.notes[key] for key in ("title", "citation") if key in paper.notes)
-        words = cited, _tally(paper, rows, found), _methods(paper), paper.notes.get("remark", "")
+        words = cited, _tally(paper, rows, claims), paper.methods, paper.notes.get("remark", "")
         blocks += [f"## {escape_markdown(paper.name)}", *map(escape_markdown, words)]
-        if claims := _about(paper, found):
+        if claims:
             blocks.append(_claims(claims))
     blocks += [
         "## The printed numbers",
@@ -213,7 +170,7 @@ def _document(results: StudyResults, rows: list[LedgerRow], found: list[Finding]
         f"![Our errors against the printed ones](figures/{OVERVIEW}.png)",
         "## The rules",
         escape_markdown(RULE),
-        escape_markdown(CLAIM_RULE) if found else "",
+        escape_markdown(CLAIM_RULE) if any(found.values()) else "",
         "## By table",
         "Here a number counts in each table that prints it.",
         _counts_by_table(rows).to_markdown(),
@@ -223,10 +180,10 @@ def _document(results: StudyResults, rows: list[LedgerRow], found: list[Finding]
     unknown = UNKNOWN_CAUSE.rstrip(".")
     for cause in sorted(counts, key=lambda cause: (cause.startswith(unknown), -counts[cause])):
         heading, *rest = map(escape_markdown, split_sentences(cause))
-        cases = _cases(results, [row for row in rows if row.cause == cause])
+        cases = _cases([row for row in rows if row.cause == cause])
         blocks += [f"### {heading.rstrip('.')}", " ".join(rest), cases.to_markdown()]
     if others := [row for row in rows if not row.cause]:
-        blocks += ["## The other numbers", _cases(results, others).to_markdown()]
+        blocks += ["## The other numbers", _cases(others).to_markdown()]
     return "\n\n".join(block.strip() for block in blocks if block) + "\n"
 
 
@@ -283,46 +240,16 @@ def _claims(found: list[Finding]) -> str:
     def cells(finding: Finding) -> list[Cell]:
         claim = finding.claim
         source = f"“{claim.quote}” ({claim.where})" if claim.quote else "None: this is our test."
-        verdict = Text("", mark=finding.mark)
-        return [claim.statement, source, verdict, finding.result, finding.evidence]
+        return [claim.statement, source, finding.mark, finding.result, finding.evidence]
 
     columns = ["Claim", "The author's words", "Verdict", "Result", "Evidence"]
     return Table("claims", columns, [cells(finding) for finding in found]).to_markdown()
 
 
-def _cases(results: StudyResults, rows: list[LedgerRow]) -> Table:
-    lines: list[list[Cell]] = [
-        [
-            f"{row.entry.paper.name}, {row.entry.table}",
-            *_subject(results, row),
-            *(row.entry.printed, _our_value(row), _interval(row), row.verdict, row.note),
-        ]
-        for row in rows
-    ]
+def _cases(rows: list[LedgerRow]) -> Table:
+    lines = [[row.place, *row.labels, *row.figures, row.verdict, row.note] for row in rows]
     columns = ["Printed in", "Data set", "Algorithm", "Quantity", "Printed", "Ours", "95%"]
     return Table("shortfalls", [*columns, "Verdict", "Note"], lines)
-
-
-def _subject(results: StudyResults, row: LedgerRow) -> list[str]:
-    entry = row.entry
-    return [
-        quantities.dataset_label(results, entry),
-        quantities.algorithm_label(results, entry),
-        entry.measured.label,
-    ]
-
-
-def _our_value(row: LedgerRow) -> str:
-    if row.ours is None:
-        return ""
-    is_count = row.verdict == Verdict.INPUT and row.ours.mean.is_integer()
-    return format_number(int(row.ours.mean) if is_count else row.ours.mean)
-
-
-def _interval(row: LedgerRow) -> str:
-    if row.ours is None or row.verdict == Verdict.INPUT or not row.ours.low < row.ours.high:
-        return ""
-    return f"{format_number(row.ours.low)} to {format_number(row.ours.high)}"
 
 
 def _draw_overview(rows: list[LedgerRow], canvas: Canvas) -> str:

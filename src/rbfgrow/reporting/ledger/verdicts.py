@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from fnmatch import fnmatchcase
@@ -181,14 +181,34 @@ def _one_run(results: StudyResults, entry: Printed) -> str:
 
 @dataclass(frozen=True)
 class LedgerRow:
-    """One printed number, judged. `repeats` names an earlier table that prints the same number."""
+    """One printed number, judged. `repeats` names an earlier table that prints the same number.
+
+    `labels` are those of its data set, algorithm and quantity.
+    """
 
     entry: Printed
+    labels: Sequence[str]
     ours: Summary | None
     verdict: Verdict
     cause: str
     note: str
     repeats: str = ""
+
+    @property
+    def place(self) -> str:
+        """Where it is printed."""
+        return f"{self.entry.paper.name}, {self.entry.table}"
+
+    @property
+    def figures(self) -> tuple[str, str, str]:
+        """The printed number, ours and its interval, as readers see them."""
+        ours, is_input = self.ours, self.verdict == Verdict.INPUT
+        if ours is None:
+            return self.entry.printed, "", ""
+        value = format_number(int(ours.mean) if is_input and ours.mean.is_integer() else ours.mean)
+        if is_input or not ours.low < ours.high:
+            return self.entry.printed, value, ""
+        return self.entry.printed, value, f"{format_number(ours.low)} to {format_number(ours.high)}"
 
 
 def ledger_rows(results: StudyResults) -> Iterator[LedgerRow]:
@@ -202,12 +222,14 @@ def ledger_rows(results: StudyResults) -> Iterator[LedgerRow]:
 def ledger_row(results: StudyResults, entry: Printed) -> LedgerRow:
     """The row of one printed number."""
     ours, verdict, reason = judge_number(results, entry)
+    dataset = quantities.dataset_label(results, entry)
+    labels = dataset, quantities.algorithm_label(results, entry), entry.measured.label
     notes = [reason, entry.remark]
     if entry.units and not quantities.is_input(entry):
         notes.append(f"At {counted(entry.units, 'unit')}.")
     if not entry.judged:
         notes += ["This setting is ours; the printed number is that of the paper's own."]
-        return LedgerRow(entry, ours, verdict, "", sentences(notes))
+        return LedgerRow(entry, labels, ours, verdict, "", sentences(notes))
     if verdict == Verdict.NOT_RUN and "command" in entry.paper.notes:
         notes.append(f"`{entry.paper.notes['command']}` gives it.")
     if ours:
@@ -222,7 +244,7 @@ def ledger_row(results: StudyResults, entry: Printed) -> LedgerRow:
         notes.append("With so few trials, the gap may be chance.")
     if repeats := _first_printed(entry):
         notes.append(f"Counted once, under {repeats}.")
-    return LedgerRow(entry, ours, verdict, cause, sentences(notes), repeats)
+    return LedgerRow(entry, labels, ours, verdict, cause, sentences(notes), repeats)
 
 
 def with_figures(results: StudyResults, about: Printed, text: str) -> str:
