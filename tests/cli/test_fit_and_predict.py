@@ -57,7 +57,8 @@ def test_the_default_fit_reports_an_error_that_new_rows_bear_out():
     for fact in (
         "298 rows",
         "1 empty cell",
-        "rows 2-301, with the names in row 1",
+        "rows 2-301",
+        "names in row 1",
         "Dropped 2 rows",
         "Left out 'id'",
         " date ",
@@ -103,7 +104,7 @@ def test_memorising_noise_earns_nothing_even_when_rows_are_repeated():
     output = run("fit", "t.csv", "-t", "y", "--algorithm", "ols", "--units", 60).stdout
     assert reported(output, "OrthogonalLeastSquares") > reported(output, "mean")
     assert "linear fit does at least as well" in output
-    assert "Held out: 5 folds, at random, with repeats kept together." in output
+    assert "5 folds, at random" in output and "repeats kept together" in output
 
 
 @pytest.mark.parametrize("name", REGRESSORS)

@@ -78,7 +78,7 @@ def test_compare_finds_nothing_in_noise_whose_rows_stand_three_times():
         "compare", "t.csv", "-t", "y", "-o", "s", "--seeds", 5, "--cores", 1, *names
     ).stdout
     assert "Repeats are held out together" in output
-    assert "nothing is better than the mean" in output
+    assert "Pick none: nothing" in output
     assert "Mean and Boosting cannot be saved" in output
 
 

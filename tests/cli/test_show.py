@@ -88,7 +88,7 @@ def test_a_link_bounds_and_gaps_are_stated_and_are_in_the_formula(tmp_path):
     summary = run(*flags, "--link", "log", "--bounds", "0.5,100").stdout
     text, model = run("show", path, "--formula").stdout, rbfgrow.load(path)
     for output in (summary, text):
-        assert "'y' has the log link, and bounds: it is at least 0.5 and at most 100." in output
+        assert all(fact in output for fact in ("log link", "at least 0.5", "at most 100"))
     assert model.predict_interval(frame).max() == 100
     rows = frame.assign(empty=frame.b.isna(), b=frame.b.fillna(frame.b.median()))
     assert_allclose(

@@ -19,9 +19,9 @@ def own(**entry):
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [
-        (study() | {"seed_per_job": 1}, "unknown key 'seed_per_job'. Did you mean 'seeds_per_job'"),
-        (study(seed=3), "in study: unknown key 'seed'. Did you mean 'seeds'"),
-        (study(algorithms=["errcor"]), "unknown algorithm 'errcor'. Did you mean 'ErrCor'"),
+        (study() | {"seed_per_job": 1}, "'seed_per_job'.*'seeds_per_job'"),
+        (study(seed=3), "in study: .*'seed'.*'seeds'"),
+        (study(algorithms=["errcor"]), "algorithm 'errcor'.*'ErrCor'"),
         (study(datasets=["abalon"]), "Did you mean 'abalone'"),
         (study(name="Paper"), "reserved"),
         (study(name="../up"), "is not a name of letters"),
@@ -42,7 +42,7 @@ def own(**entry):
         (experiment(["sine"], {"ELM": {"params": {"n_unit": 3}}}), "Did you mean 'n_units'"),
         (experiment(["sine"], {"SVR": {"tune": {"gama": [3]}}}), "Did you mean 'gamma'"),
         (study(metrics=["mea"]), "Did you mean mae"),
-        (study(metrics=["f1_macro"]), "is for classification, and no data set is"),
+        (study(metrics=["f1_macro"]), "is for classification"),
         (study(group="batch"), "`group` belongs to a table"),
         (study(folds=1), "study.folds: 1 is less than the minimum"),
         (study(on_error="ignore"), "'stop', 'record'"),

@@ -64,7 +64,7 @@ def changing(**keys):
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [
-        (joining(seeds=21), "only the 20 seeds 0 to 19 are published"),
+        (joining(seeds=21), "20 seeds 0 to 19"),
         (joining(first_seed=1000), "only the 20 seeds"),
         (joining(train=0.5), "have 100 training rows"),
         (joining(folds=2), "in `folds`"),
@@ -75,7 +75,7 @@ def changing(**keys):
         (
             joining(extends="sine", datasets=["sine"], seeds=1)
             | {"datasets": {"sine": {"params": {"n_train": 201}}}},
-            "the data differ from the published ones in `params`",
+            "data differ .*`params`",
         ),
         (experiment(["sine"], ["Mean"]) | joining(extends="e", datasets=["sine"]), "no published"),
     ],

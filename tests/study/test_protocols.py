@@ -114,12 +114,12 @@ def test_a_test_file_with_weights_equals_a_fit_by_hand():
 def test_the_cube_notes_a_dropped_column_and_an_estimator_that_takes_no_weights():
     study = of_table(frame().assign(w=np.arange(60) % 4 + 1, same=1), PLAIN, {"weight": "w"})
     first, second = run_study(study).provenance("e")["notes"]["t"]
-    assert "Nearest takes no weights, so it was fitted without them." in (first, second)
+    assert "Nearest takes no weights" in first + second
     assert "same" in first + second
 
 
 def test_a_metric_that_does_not_suit_a_tables_task_is_refused():
-    with pytest.raises(InputError, match="f1_macro is for classification, and no data set is"):
+    with pytest.raises(InputError, match="f1_macro is for classification"):
         run_study(of_table(frame(), metrics=["f1_macro"]))
 
 

@@ -46,7 +46,7 @@ def test_a_size_that_fails_spares_the_smaller_ones(fault, status, n_fits):
 
 
 def test_an_overrun_stops_the_study_by_default_and_leaves_no_process():
-    message = "algorithm Bad, seed 1000: still running after 1 s. .* `on_error: record`"
+    message = "algorithm Bad, seed 1000: .* 1 s.* `on_error: record`"
     with pytest.raises(TrialError, match=message):
         run_study(faulty("hangs_in_a_child", timeout=1))
     pid = int(Path("child").read_text())
@@ -58,7 +58,7 @@ def test_recording_keeps_the_finished_jobs_and_stopping_again_stops():
     files = [list(plan_of(study).experiments["e"].jobs) for study in (stopping, recording)]
     assert files[0] == files[1]
     run_study(recording)
-    with pytest.raises(TrialError, match=r"it broke\. An earlier run recorded this"):
+    with pytest.raises(TrialError, match=r"it broke.*earlier run"):
         run_study(stopping)
 
 

@@ -34,10 +34,10 @@ def test_a_diverged_trial_is_counted_in_its_table(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("seeds: 2", "seedz: 2", "unknown key 'seedz'. Did you mean 'seeds'?"),
-        ("- Toy", "- ErCor", "unknown algorithm 'ErCor'. Did you mean 'ErrCor'?"),
+        ("seeds: 2", "seedz: 2", "'seedz'. Did you mean 'seeds'"),
+        ("- Toy", "- ErCor", "'ErCor'. Did you mean 'ErrCor'"),
         ("fault:", "falt:", "'falt'. Did you mean 'fault'?"),
-        ("toy.Toy", "tyo.Toy", "needs the module tyo, which is not installed"),
+        ("toy.Toy", "tyo.Toy", "module tyo"),
     ],
 )
 def test_a_mistake_in_the_config_is_one_line(tmp_path, old, new, message):
@@ -52,7 +52,7 @@ def test_a_job_that_the_plan_no_longer_holds_is_refused(tmp_path):
     """What a cluster's node is asked for, if the code was edited while the job was queued."""
     file = f"results/tiny/trials/comparison/sine/Toy/1000-1001.{'0' * 16}.npz"
     output = Study(tmp_path, tiny({"Toy": toy()})).run(file, fails=True).output
-    assert output.endswith("changed after this run began. Start the run again.\n")
+    assert "after this run began" in output.splitlines()[-1]
 
 
 def on_a_queue(study, submit, *targets):

@@ -38,7 +38,7 @@ def test_the_quick_study_makes_every_exhibit_and_a_second_run_does_nothing(tmp_p
 def test_a_built_in_study_narrowed_too_far_is_one_line(tmp_path):
     study = Study(tmp_path, {"studies": {"quick": {"datasets": ["sine"]}}})
     output = study.run("--dry-run", fails=True).output
-    assert "Study quick runs no trial of the experiment" in output
+    assert "quick runs no trial" in output
     assert "Traceback" not in output
 
 

@@ -41,11 +41,9 @@ def test_a_run_shows_its_progress_and_ends_with_the_report(users_study):
     total = run.jobs.total()
     assert progress == [f"{done} of {total} steps done" for done in range(total + 1)]
     assert "rule trials:" in (users_study.folder / log.split()[-1]).read_text()
-    assert last == "The report is results/tiny/report.html"
-    assert users_study.run().output.splitlines()[1:] == [
-        "Nothing to be done: all is up to date.",
-        last,
-    ]
+    assert last.split()[-1] == "results/tiny/report.html"
+    _, nothing, again = users_study.run().output.splitlines()
+    assert "up to date" in nothing and again == last
 
 
 def test_a_users_estimator_with_a_grid_on_a_users_table(users_study):

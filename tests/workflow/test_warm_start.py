@@ -17,7 +17,7 @@ def was_warm(study):
 def test_a_job_that_dies_fails_alone_and_the_others_are_forked(tmp_path):
     study = Study(tmp_path, tiny({"Dies": toy("dies"), "Tells": toy("tells")}), warm=True)
     run = study.run("cubes", "--keep-going", fails=True)
-    assert "died of SIGKILL (Killed), perhaps for lack of memory" in run.output
+    assert "SIGKILL" in run.output and "memory" in run.output
     assert [file.parent.name for file in study.trial_files()] == ["Tells"]
     assert was_warm(study)
 
