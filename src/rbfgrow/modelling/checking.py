@@ -1,11 +1,12 @@
 """Whether a saved model still holds on new rows, and which inputs have moved.
 
 A figure fails if it is worse than the held-out one by a margin that matters, plus what the
-sampling of both sets of rows explains.
+sampling of both sets of rows explains. A few large or incomplete rows can make most of an RMSE or
+a bias, and the held-out rows may have had none. So unless an input has moved, those two must also
+fail in units of each row's own error bar.
 """
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +80,7 @@ def check_model(model: TableModel, path: Path, options: ReadOptions) -> Check:
         predictions,
     )
     rows = new.where(new.weights > 0).by_target()
-    scores, expected, failed = {}, {}, {}
+    scores, expected, failed = {}, {}, dict[str, list[str]]()
     n_fitted = model.n_independent_ or _ROWS_ASSUMED
     moves = (
         (column.name, _move(column, model.input_summaries_.get(column.name), own, n_fitted))
@@ -89,8 +90,12 @@ def check_model(model: TableModel, path: Path, options: ReadOptions) -> Check:
     for name, own in zip(encoding.targets, rows, strict=True):
         scores[name] = own.figures() | {"rows": len(own.rows)}
         expected[name] = model.held_out.get(name) or _foreseen(own)
-        judge = _failed_on_labels if classes else partial(_failed_on_numbers, has_moved=bool(moved))
-        failed[name] = judge(own, expected[name], n_fitted) if expected[name] else []
+        if not expected[name]:
+            failed[name] = []
+        elif classes:
+            failed[name] = _failed_on_labels(own, expected[name], n_fitted)
+        else:
+            failed[name] = _failed_on_numbers(own, expected[name], n_fitted, has_moved=bool(moved))
     return Check(text.origin, rows, scores, expected, failed, moved, notes)
 
 
@@ -103,7 +108,9 @@ def _predictions(model: TableModel, codes: Array, n_classes: int) -> Predictions
         )
     if stage.error_models:
         lower, upper = model.predict_interval_codes(codes, INTERVAL_LEVEL).swapaxes(0, 1)
-        return Predictions(values, lower=lower, upper=upper)
+        # The deviation counts a long tail, and the interval counts the gaps.
+        deviations = stage.deviation(model.network, model.encoding.features(codes)) * stage.widening
+        return Predictions(values, np.fmax(deviations, (upper - lower) / (2 * 1.645)), lower, upper)
     return Predictions(values)
 
 
@@ -113,42 +120,51 @@ def _foreseen(new: HeldOut) -> dict[str, float]:
     if (shares := y_pred.probabilities) is not None:
         entropy = -np.sum(shares * np.log(np.maximum(shares, 1e-300)), axis=1)
         return {"accuracy": float(shares.max(axis=1).mean()), "log_loss": float(entropy.mean())}
-    if y_pred.lower is None or y_pred.upper is None:
+    if y_pred.deviations is None:
         return {}
-    deviations = (y_pred.upper - y_pred.lower) / (2 * 1.645)
-    return {"rmse": float(np.sqrt(np.mean(deviations**2))), "coverage": INTERVAL_LEVEL}
+    return {"rmse": float(np.sqrt(np.mean(y_pred.deviations**2))), "coverage": INTERVAL_LEVEL}
 
 
 def _failed_on_numbers(
     new: HeldOut, then: dict[str, Any], n_fitted: int, *, has_moved: bool
 ) -> list[str]:
-    rmse, usual = new.error(), then.get("rmse_without_distrusted", then["rmse"])
-    n, rounding = len(np.unique(new.clusters)), 1e-9 * np.abs(new.actual).max()
-    if rmse <= rounding:
+    if new.error() <= 1e-9 * np.abs(new.actual).max():  # mere rounding
         return []
+    unsure = _ROWS_ASSUMED**-0.5
+    if "standard_error" in then and then["rmse"]:
+        unsure = then["standard_error"] / then["rmse"]
+    usual = then.get("rmse_without_distrusted", then["rmse"])
+    failed = _worse_errors(new, n_fitted, usual, unsure, abs(then.get("bias", 0)))
+    y_pred = new.predictions[MODEL]
+    if y_pred.deviations is not None and not has_moved:
+        values = Predictions(y_pred.values / y_pred.deviations)
+        scaled = replace(new, actual=new.actual / y_pred.deviations, predictions={MODEL: values})
+        failed = [name for name in failed if name in _worse_errors(scaled, n_fitted)]
+    n, covered = len(np.unique(new.clusters)), INTERVAL_LEVEL - _COVERAGE_MARGIN
+    chance = _STANDARD_ERRORS * np.sqrt(covered * (1 - covered) * (1 / n + 1 / n_fitted))
+    return [*failed, "coverage"] if new.score("coverage") < covered - chance else failed
+
+
+def _worse_errors(
+    new: HeldOut, n_fitted: int, usual: float = 1, unsure: float = 0, bias: float = 0
+) -> list[str]:
+    """Which of RMSE and bias fail. `unsure` is the relative standard error of the `usual` RMSE."""
+    rmse, n = new.error(), len(np.unique(new.clusters))
     # On the log scale, and no less than for normal errors: a few rows understate their own spread.
     now_unsure = np.fmax(new.standard_error() / rmse, (2 * n) ** -0.5)
-    then_unsure = _ROWS_ASSUMED**-0.5
-    if "standard_error" in then and then["rmse"]:
-        then_unsure = then["standard_error"] / then["rmse"]
-    most_rmse = usual * np.exp(_ERROR_MARGIN + _STANDARD_ERRORS * np.hypot(now_unsure, then_unsure))
-    if not has_moved:
-        # A few large or incomplete rows can make most of an RMSE, and the held-out rows may have
-        # had none. The model's intervals say what to expect of these very rows.
-        foreseen = _foreseen(new).get("rmse", 0)
-        most_rmse = max(most_rmse, foreseen * np.exp(_STANDARD_ERRORS * now_unsure))
+    # A tail that these rows show may have been missed by the fitted ones.
+    unsure = max(unsure, now_unsure * np.sqrt(n / n_fitted))
+    most_rmse = usual * np.exp(_ERROR_MARGIN + _STANDARD_ERRORS * np.hypot(now_unsure, unsure))
 
+    # Error bars that are too wide must hide no bias.
+    usual = min(usual, rmse) if n >= _ROWS_ASSUMED else usual
     # The fitted level is itself a mean of so many rows or groups.
     now_unsure = np.fmax(new.error_of_mean(new.residuals()), usual / np.sqrt(n))
     chance = _STANDARD_ERRORS * np.hypot(now_unsure, usual / np.sqrt(n_fitted))
-    most_bias = min(abs(then.get("bias", 0)), usual) + _ERROR_MARGIN * usual + chance
-
-    covered = INTERVAL_LEVEL - _COVERAGE_MARGIN
-    chance = _STANDARD_ERRORS * np.sqrt(covered * (1 - covered) * (1 / n + 1 / n_fitted))
+    most_bias = min(bias, usual) + _ERROR_MARGIN * usual + chance
     fails = {
         "rmse": rmse > most_rmse,
         "bias": abs(np.average(new.residuals(), weights=new.weights)) > most_bias,
-        "coverage": new.score("coverage") < covered - chance,
     }
     return [name for name, is_failed in fails.items() if is_failed]
 
