@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rbfgrow.compact.selection import Student, pareto_front
 from rbfgrow.export.c_source import constant_bytes
 from rbfgrow.storage.table_model import TableModel
 
@@ -36,16 +37,13 @@ def size_path(model: TableModel) -> SizePath | None:
     counts, errors = learner.size_path_.T
     own = learner.n_parameters_
     chosen = Size(constant_bytes(model), own, float(errors[counts <= max(own, counts[0])][-1]))
-    others = [
-        Size(constant_bytes(model, shape), int(count), float(error))
-        for shape, count, error in zip(learner.path_shapes(), counts, errors, strict=True)
-        if error != chosen.error
-    ]
-    sizes: list[Size] = []
-    for size in sorted([chosen, *others]):
-        if size is chosen or all(size.error < smaller.error for smaller in sizes):
-            sizes.append(size)
-    return SizePath(sizes, chosen, _measure(model, learner))
+    sizes = {Student(model.network, chosen.error, chosen.bytes): chosen}
+    for shape, count, error in zip(learner.path_shapes(), counts, errors.tolist(), strict=True):
+        if error != chosen.error:
+            size = Size(constant_bytes(model, shape), int(count), error)
+            sizes[Student(shape, error, size.bytes)] = size
+    front = {sizes[student] for student in pareto_front(list(sizes))}
+    return SizePath(sorted(front | {chosen}), chosen, _measure(model, learner))
 
 
 def parameters_within(path: SizePath, max_bytes: int) -> int:
