@@ -27,6 +27,7 @@ from rbfgrow.export.c_source import constant_bytes
 from rbfgrow.export.formats import SUFFIXES, export_model
 from rbfgrow.networks.rbf import RBFNetwork
 from rbfgrow.networks.warped_rbf import Warp
+from rbfgrow.storage.gaps import GapSpreads
 from rbfgrow.storage.table_model import TableModel, as_table_model
 
 pytestmark = pytest.mark.filterwarnings("error:Single precision")
@@ -171,17 +172,25 @@ def test_links_and_bounds(agrees, with_link_and_bounds):
     check_intervals(agrees, with_link_and_bounds)
 
 
-def test_gaps_have_indicators_and_widen_the_intervals(agrees, with_link_and_bounds):
+@pytest.mark.parametrize("has_ticks", [False, True])
+def test_gaps_have_indicators_and_widen_the_intervals(agrees, with_link_and_bounds, has_ticks):
     length, day, coated, alloy = REGRESSION.encoding.inputs
     alloy = replace(alloy, categories=("a", "b"), fill=1, high=1, marks_gaps=True)
+    if has_ticks:
+        length, alloy = replace(length, fill=7, low=7, high=7), replace(alloy, fill=0, high=0)
+        alloy = replace(alloy, categories=("a",))
     inputs = (replace(length, marks_gaps=True), day, coated, alloy)
     scaling = {"feature_offset": np.array([24.5, 0.5, 19_500, 0.5, 0.5, 0.5])}
     scaling["feature_scale"] = np.array([24.5, 0.5, 500, 0.5, 0.5, 0.5])
     encoding = replace(REGRESSION.encoding, inputs=inputs, **scaling)
     model, codes = TableModel.of(encoding, with_link_and_bounds.estimator), with_gaps()
-    codes[-1] = np.nan
+    codes[-1], codes[::2, 0] = np.nan, 7
+    codes[-7:-1] = [[x, 19_500, 1, code] for x in (7, np.nan) for code in (0, -1, np.nan)]
+    assert list(exports.input_flags(model, codes[-4:-1])) == ([0, 2, 0] if has_ticks else [1, 3, 1])
     model.widening_, plain = np.array([1.0, 1.5]), model.predict_interval_codes(codes, 0.8)
-    model.gap_spreads_ = np.array([[1, 0.01], [2, 0], [0, 0.02], [3, 0.03], [4, 0.05]])
+    deviations = np.array([[0.1, 0.01], [0.2, 0], [0, 0.02], [0.3, 0.03]])
+    variances, familiar = np.array([[0.2, 0.1], [0, 0], [0, 0], [0.1, 0]]), {0: [0], 3: [0, 3]}
+    model.gap_spreads_ = GapSpreads(variances, deviations, np.array([0.4, 0.05]), familiar)
     bounds = model.predict_interval_codes(codes, 0.8)
     assert (np.ptp(bounds, axis=1) > np.ptp(plain, axis=1)).mean() > 0.3
     expected = {"y": model.predict_codes(codes), "lower": bounds[:, 0], "upper": bounds[:, 1]}

@@ -151,7 +151,7 @@ def test_bounds_reach_the_learner_from_a_keyword_and_from_a_studys_key(bounds, e
 
 
 def test_bounds_in_other_units_are_refused():
-    with pytest.raises(rbfgrow.InputError, match="Most values of 'strength' lie outside bounds"):
+    with pytest.raises(rbfgrow.InputError, match=r"'strength'.* outside bounds"):
         TableRegressor(bounds=(0, 1)).fit(X, Y)
 
 

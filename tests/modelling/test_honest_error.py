@@ -153,6 +153,50 @@ def test_a_blank_among_ticks_has_the_interval_of_any_row(tick):
         widths = np.ptp(model.predict_interval(blank), axis=1)
     assert widths.mean() == pytest.approx(2 * 1.645 * 0.1, rel=0.25)
     assert coverage(model, blank) >= 0.8
+    assert coverage(model, rows[150:].assign(coated="no" if tick == "x" else 0)) >= 0.8
+
+
+def test_blanks_that_mean_none_are_as_sure_as_any_row_but_only_as_training_had_them():
+    rows = plain(900).assign(garage=["brick", "wood", None] * 300)
+    rows["door"] = pd.Series(["roller", "swing"] * 450).where(rows.garage.notna())
+    rows["y"] += rows.garage.map({"brick": 3, "wood": 2}).fillna(0) + (rows.door == "roller")
+    model, new = TableRegressor(target="y", max_units=3).fit(rows[:150]), rows[150:]
+    blank, filled = new[new.garage.isna()], new.dropna()
+    with warnings.catch_warnings(action="ignore"):
+        widths = np.ptp(model.predict_interval(blank), axis=1)
+    assert np.median(widths) == pytest.approx(2 * 1.645 * 0.1, rel=0.25)
+    for own in (blank, filled.assign(garage="steel"), filled.assign(door=None)):
+        assert coverage(model, own) >= 0.8
+
+
+def test_a_category_that_a_fold_lacks_is_not_held_out_as_a_blank():
+    rows = plain(120).assign(garage=["brick", None] * 60)
+    rows["y"] += 2 * rows.garage.notna()
+    test = rows[80:].dropna().assign(garage="steel")
+    assert fitted(rows[:80], test=test, units=2)[0].held_out["y"]["coverage"] >= 0.8
+
+
+def test_a_gap_widens_an_interval_in_proportion_under_the_log_link():
+    rows = plain(900).eval("y = exp(8 * a + y)")
+    model = TableRegressor(target="y", max_units=3, link="log").fit(rows[:150])
+    new = rows[150:].assign(b=np.nan)
+    with warnings.catch_warnings(action="ignore"):
+        lower, upper = model.predict_interval(new).T
+    # The gap alone hides a factor of e, and the noise one of 1.4.
+    assert np.exp(1) < np.median(upper / lower) < 6 and lower.min() > 0
+    assert min(coverage(model, own) for own in (new[new.a < 0.2], new[new.a > 0.8])) >= 0.8
+
+
+def test_many_outliers_are_fitted_robustly_but_rare_events_are_not_outliers():
+    rows, is_wild = plain(800), np.arange(200) % 20 == 0
+    table, new = rows[:200], rows[200:]
+    with pytest.warns(UserWarning, match="robust loss|distrusts 10 rows") as notes:
+        model = TableRegressor(max_units=3).fit(table[["a", "b"]], table.y + 20 * is_wild)
+    assert "loss='squared_error'" in str(notes[0].message)
+    with warnings.catch_warnings(action="ignore"):
+        assert np.sqrt(np.mean((model.predict(new) - new.y) ** 2)) < 0.13
+        events = TableRegressor(max_units=1).fit(table[["a", "b"]], 20.5 * is_wild + 1)
+        assert events.predict(new).mean() == pytest.approx(2, abs=0.3)
 
 
 @pytest.mark.parametrize("n_blanks", [0, 3, 40])

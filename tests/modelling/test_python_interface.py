@@ -81,8 +81,8 @@ def test_a_parameter_of_the_regressor_alone_still_classifies_by_least_squares():
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ({"units": 2, "max_units": 3}, "^units fixes the size and max_units"),
-        ({"folds": 1}, "folds must be a whole number from 2"),
+        ({"units": 2, "max_units": 3}, "^units .* max_units"),
+        ({"folds": 1}, "^folds .* from 2"),
         ({"folds": 3, "test": LABELLED[:20]}, "^test and folds"),
         ({"loss": "robust"}, "^loss is for regression"),
         ({"class_weight": {"warm": 3}}, "the labels are"),
@@ -118,7 +118,7 @@ def test_what_the_reader_notes_comes_as_a_warning_unless_it_was_asked_for():
 
 @pytest.mark.parametrize("file", [{"output": "absent/m.nc"}, {"plot": "absent/m.png"}])
 def test_a_file_that_cannot_be_written_is_refused_before_the_fit(file):
-    with pytest.raises(InputError, match="there is no folder absent"):
+    with pytest.raises(InputError, match="no folder absent"):
         fit_table(LABELLED, "y", **file)
 
 

@@ -47,6 +47,6 @@ def test_the_fixtures_hold_what_format_3_added():
     assert isinstance(table, rbfgrow.TableRegressor) and table.max_units == 4
     stage, encoding = table.output_stage, table.encoding
     assert list(stage.log_links) == [False, True] and stage.bounds[0][1] == 0
-    assert len(stage.error_models) == 2 and table.gap_spreads_.any()
+    assert len(stage.error_models) == 2 and table.gap_spreads_.familiar == {3: [3]}
     assert encoding.markers == (-999,) and encoding.inputs[3].marks_gaps
     assert rbfgrow.load(FORMAT_3 / "table_of_truths.nc").classes_.dtype == bool

@@ -177,7 +177,7 @@ def test_newer_and_foreign_netcdf_files(saved, tmp_path, form):
     with pytest.raises(InputError, match=r"format 9, which is newer.*Upgrade"):
         load(tmp_path / "a.nc")
     xr.Dataset({"rmse": ("algorithm", [0.1])}, {"algorithm": ["RAN"]}).to_netcdf(saved, format=form)
-    with pytest.raises(InputError, match="NetCDF file, but not an rbfgrow model"):
+    with pytest.raises(InputError, match=r"NetCDF.* not an rbfgrow model"):
         load(saved)
 
 

@@ -30,11 +30,11 @@ def compile_c(folder, *arguments, compiler="cc", standard="c99"):
 
 
 def input_flags(model, codes):
-    """1 for a row with an empty input, plus 2 for one with an input out of range."""
+    """1 for a row with an empty input but a tick, plus 2 for one with an input out of range."""
     flags = np.zeros(len(codes), int)
     for column, own in zip(model.encoding.inputs, codes.T, strict=True):
         is_inside = (column.low <= own) & (own <= column.high) & ~column.gaps(own)
-        flags |= np.where(np.isnan(own), 1, 2 * ~is_inside)
+        flags |= np.where(np.isnan(own), not column.is_ticks, 2 * ~is_inside)
     return flags
 
 

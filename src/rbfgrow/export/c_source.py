@@ -10,21 +10,11 @@ import numpy as np
 from rbfgrow.arrays import Array
 from rbfgrow.export.description import describe
 from rbfgrow.export.fixed_point import EMPTY, GAIN, N_COEFFICIENTS, FixedProgram
-from rbfgrow.export.layers import Layer
+from rbfgrow.export.layers import FUNCTIONS, Layer
 from rbfgrow.export.program import Program, program_of
 from rbfgrow.export.source_files import wrapped, write_sources
 from rbfgrow.storage.table_model import as_table_model
 
-# `#` becomes the suffix of the float functions.
-_FORMS = {
-    "negate": "-{}",
-    "add_one": "(1 + {})",
-    "reciprocal": "(1 / {})",
-    "exp": "exp#({})",
-    "sqrt": "sqrt#({})",
-    "tanh": "tanh#({})",
-    "asinh": "asinh#({})",
-}
 _UPDATES = {
     "sum": "v += t;",
     "squares": "v += t * t;",
@@ -168,7 +158,7 @@ class _Constants:
 def _real_code(program: Program, constants: _Constants) -> dict[str, Any]:
     """What the template needs for a file in floating point."""
     suffix = "f" if constants.dtype == np.float32 else ""
-    forms = {step: form.replace("#", suffix) for step, form in _FORMS.items()}
+    forms = {name: f"{name}{suffix}({{}})" for name in FUNCTIONS}
     fills, offsets, scales = np.transpose(program.features)[3:]
     inputs = constants.inputs(program, program.ranges, fills=fills, offsets=offsets, scales=scales)
     loops = [

@@ -54,7 +54,7 @@ def quoted(text: str) -> str:
 def _coding(column: Column, empty: str) -> str:
     gap = "an empty cell, as in training" if column.marks_gaps else f"read as {column.fill:.10g}"
     if column.kind == "category":
-        return f"a category's code; {empty} or any other value is {gap}"
+        return f"a category's code, or -1 for any other; {empty} is {gap}"
     text = "a duration or time of day, in days (06:00 is 0.25)" if column.unit else "a number"
     if column.kind == "date":
         is_time = _DAY_OF_OLD_TIMES <= column.low <= column.high < _DAY_OF_OLD_TIMES + 1

@@ -7,19 +7,7 @@ from rbfgrow.export.description import quoted
 from rbfgrow.export.layers import Layer
 from rbfgrow.export.program import GAP, Program
 
-_STEPS = {
-    "negate": "-{}",
-    "add_one": "(1 + {})",
-    "reciprocal": "1 / {}",
-    **{name: f"{name}({{}})" for name in ("exp", "sqrt", "tanh", "asinh")},
-}
-_SYMBOLS = {
-    "warped": "u",
-    "directions": "d",
-    "units": "h",
-    "outputs": "f",
-    "means": "m",
-}
+_SYMBOLS = {"warped": "u", "directions": "d", "units": "h", "outputs": "f", "means": "m"}
 
 
 def formula(program: Program) -> list[str]:
@@ -61,7 +49,7 @@ def _expression(layer: Layer, unit: int, symbols: list[str]) -> str:
         terms.append(f"({term})^2" if layer.combination == "squares" else term)
     total = " + ".join(terms).replace("+ -", "- ") or "0"
     needs_brackets = layer.steps[:1] == ("negate",)
-    return layer.expression(f"({total})" if needs_brackets else total, _STEPS)
+    return layer.expression(f"({total})" if needs_brackets else total, {"reciprocal": "1 / {}"})
 
 
 def _named(column: str) -> str:

@@ -35,6 +35,10 @@ STEPS: dict[str, Callable[[Any], Any]] = {
     "tanh": np.tanh,
     "asinh": np.arcsinh,
 }
+FUNCTIONS = ("exp", "sqrt", "tanh", "asinh")
+# How most languages write each step.
+_FORMS = {"negate": "-{}", "add_one": "(1 + {})", "reciprocal": "(1 / {})"}
+_FORMS |= {name: f"{name}({{}})" for name in FUNCTIONS}
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,9 +114,9 @@ class Layer:
             yield replace(run, start=self.start + int(units[0]), **arrays)
 
     def expression(self, value: str, forms: Mapping[str, str]) -> str:
-        """Source code that applies the steps to `value`. `forms` has each step's template."""
+        """Source code that applies the steps to `value`. `forms` has any unusual templates."""
         for step in self.steps:
-            value = forms[step].format(value)
+            value = forms.get(step, _FORMS[step]).format(value)
         return value
 
     def activation(self, values: np.ndarray) -> np.ndarray:
@@ -132,7 +136,7 @@ class Layer:
 
 
 class LayerStack:
-    """Builds a list of layers on top of the network's `features` and any indicators of `gaps`."""
+    """Builds a list of layers on top of the network's `features` and any that describe `gaps`."""
 
     def __init__(self, n_features: int, n_gaps: int = 0) -> None:
         self.features, self.gaps = np.arange(n_features), n_features + np.arange(n_gaps)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from rbfgrow.errors import InputError
 from rbfgrow.export.description import describe
 from rbfgrow.export.layers import Layer
-from rbfgrow.export.program import GAP, Program
+from rbfgrow.export.program import Program
 from rbfgrow.files import SEAL, output_path
 from rbfgrow.tabular.encoding import Encoding
 
@@ -131,7 +131,7 @@ def _add_features(g: _Graph, program: Program) -> str:
     v = g("Where", is_known, v, g.constant(fill))
     v = g("Where", is_category, g("Cast", g("Equal", v, g.constant(code)), to=g.real_type), v)
     gaps = g("Cast", g("Not", is_known), to=g.real_type)
-    v = g("Where", g.constant(np.equal(code, GAP), bool), gaps, v)
+    v = g("Where", g.constant(np.less(code, 0), bool), gaps, v)
     return g("Div", g("Sub", v, g.constant(offset)), g.constant(scale))
 
 
@@ -155,9 +155,10 @@ def _add_input_check(g: _Graph, program: Program) -> None:
     whole = g("Cast", g("Cast", "x", to=g.onnx.TensorProto.INT64), to=g.real_type)
     is_broken = g("And", g.constant(n_categories, bool), g("Not", g("Equal", whole, "x")))
     is_beyond = g("Or", g("Less", "x", g.constant(lows)), g("Greater", "x", g.constant(highs)))
+    is_empty = g("And", g("Not", is_known), g.constant(lows < highs, bool))  # A tick may be blank.
     empty, outside = (
         g("ReduceMax", g("Cast", flags, to=g.onnx.TensorProto.INT32), axes=[1], keepdims=0)
-        for flags in (g("Not", is_known), g("And", is_known, g("Or", is_beyond, is_broken)))
+        for flags in (is_empty, g("And", is_known, g("Or", is_beyond, is_broken)))
     )
     g("Add", empty, g("Add", outside, outside), name="input_check")
 

@@ -7,28 +7,17 @@ import numpy as np
 
 from rbfgrow.errors import InputError
 from rbfgrow.export.description import describe
+from rbfgrow.export.layers import FUNCTIONS
 from rbfgrow.export.program import Program
 from rbfgrow.export.source_files import wrapped, write_sources
 
-_NUMPY_STEPS = {
-    "negate": "-{}",
-    "add_one": "(1 + {})",
-    "reciprocal": "(1 / {})",
-    "asinh": "np.arcsinh({})",
-    **{name: f"np.{name}({{}})" for name in ("exp", "sqrt", "tanh")},
-}
+_NUMPY_STEPS = {name: f"np.{name}({{}})" for name in FUNCTIONS} | {"asinh": "np.arcsinh({})"}
 _NUMPY_COMBINATIONS = {
     "sum": "t.sum(axis=2)",
     "squares": "(t**2).sum(axis=2)",
     "positive_squares": "(np.maximum(t, 0) ** 2).sum(axis=2)",
     "minimum": "t.min(axis=2)",
     "product": "t.prod(axis=2)",
-}
-_MATLAB_STEPS = {
-    "negate": "-{}",
-    "add_one": "(1 + {})",
-    "reciprocal": "(1 ./ {})",
-    **{name: f"{name}({{}})" for name in ("exp", "sqrt", "tanh", "asinh")},
 }
 _MATLAB_COMBINATIONS = {
     "sum": "sum(t, 3)",
@@ -67,7 +56,7 @@ def write_matlab(program: Program, path: Path) -> None:
         "program": program,
         "name": path.stem,
         "description": describe(program, "{name}(:, {index})", first=1),
-        "steps": _MATLAB_STEPS,
+        "steps": {"reciprocal": "(1 ./ {})"},
         "combinations": _MATLAB_COMBINATIONS,
     }
     write_sources({path: "model.m.jinja"}, context, matrix=_matlab_matrix, string=_matlab_string)

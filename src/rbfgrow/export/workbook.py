@@ -18,7 +18,7 @@ from xlsxwriter.utility import xl_col_to_name
 
 from rbfgrow.errors import InputError
 from rbfgrow.export.layers import COMBINATIONS, Layer
-from rbfgrow.export.program import GAP, Feature, Program
+from rbfgrow.export.program import Feature, Program
 from rbfgrow.files import SEAL, output_path
 from rbfgrow.storage.table_model import TableModel
 from rbfgrow.tabular.encoding import Column
@@ -136,16 +136,19 @@ class _Row:
                 low, high = (_number(end + _first_day(column)) for end in (column.low, column.high))
                 verdict = f'IF(OR({cell}<{low},{cell}>{high}),"out of range","ok")'
             verdict = f'IF(ISNUMBER({cell}),{verdict},"not a number")'
-        return self._add(f"check of {column.name}", f'IF({cell}="","empty",{verdict})', "ok")
+        blank = "empty" if column.low < column.high else "ok"  # A tick may be blank.
+        return self._add(f"check of {column.name}", f'IF({cell}="","{blank}",{verdict})', "ok")
 
     def _feature(self, rule: Feature) -> str:
         column, cell = self.program.encoding.inputs[rule.column], _place(rule.column)
-        check = self.checks[rule.column]
-        if rule.code == GAP:
-            value = f'IF(OR({check}="empty",{check}="unknown category"),1,0)'
+        is_gap = f'{cell}=""'
+        if rule.n_categories:
+            is_gap = f'OR({is_gap},{self.checks[rule.column]}<>"ok")'
+        if rule.code < 0:
+            value = f"IF({is_gap},1,0)"
         elif rule.n_categories:
             option = f"INDEX({self.listed(column.name, column.categories)},{rule.code + 1})"
-            value = f'IF({check}="ok",IF(EXACT({option},{cell}),1,0),{int(rule.fill == rule.code)})'
+            value = f"IF({is_gap},{int(rule.fill == rule.code)},IF(EXACT({option},{cell}),1,0))"
         else:
             fill = "NA()" if math.isnan(rule.fill) else _number(rule.fill)
             value = (

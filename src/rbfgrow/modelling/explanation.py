@@ -3,16 +3,18 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.optimize import nnls
 from scipy.special import ndtri, stdtrit
 
 from rbfgrow.arrays import Array
+from rbfgrow.storage.gaps import GapSpreads
 from rbfgrow.storage.table_model import TableModel, code_ranges, sample_codes
 from rbfgrow.tabular.encoding import Encoding
 
 _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 2_000, 20, 20_000_000
 _ROWS_AVERAGED, _POINTS_OF_A_CURVE = 200, 50
-# With this many empty cells in training, those rows show what the intervals lack.
-_ENOUGH_GAPS = 10
+# With this many empty cells in training, those rows show what a blank hides.
+_ENOUGH_BLANKS = 10
 # What a gap adds to the 90% interval covers this share of the changes that it hides.
 _COVERED = 0.95
 
@@ -66,40 +68,68 @@ def importances(model: TableModel, codes: Array) -> dict[str, dict[str, float]]:
     return {target: dict(zip(names, own, strict=True)) for target, own in by_target}
 
 
-def gap_spreads(model: TableModel, codes: Array, Y: Array) -> Array:
-    """`TableModel.gap_spreads_`, from training rows in random order and their targets."""
+def gap_spreads(model: TableModel, codes: Array, Y: Array) -> GapSpreads:
+    """From training rows in random order, and their targets."""
+    blank, familiar = np.isnan(codes), {}
+    errors = _on_link_scale(model, Y) - _on_link_scale(model, model.predict_codes(codes))
+    counts = np.min([blank[is_known].sum(axis=0) for is_known in np.isfinite(errors.T)], axis=0)
+    often = np.flatnonzero(counts >= _ENOUGH_BLANKS)
+    for j in often.tolist():
+        filled = np.sum(~blank[blank[:, j]], axis=0)
+        familiar[j] = np.flatnonzero(filled < min(_ENOUGH_BLANKS, counts[j] / 5)).tolist()
+    variances = np.zeros((codes.shape[1], Y.shape[1]))
+    variances[often] = np.transpose([_hidden_variances(blank[:, often], own) for own in errors.T])
+    # The fewer such rows, the less they show, and the more their fit flatters the model.
+    variances[often] *= 1 + np.sqrt(_ENOUGH_BLANKS / counts[often, None])
+    deviations = _unknown_deviations(model, codes)
+    # All inputs together hide no more than the whole variation, unless a category is new.
+    return GapSpreads(variances, deviations[:-1], deviations.max(axis=0), familiar)
+
+
+def _hidden_variances(blank: np.ndarray, errors: Array) -> Array:
+    """(d,): the squared errors (n,) regressed on the blanks (n, d), so that none counts twice."""
+    rows = np.isfinite(errors)
+    terms, squares = np.column_stack([np.ones(rows.sum()), blank[rows]]), errors[rows] ** 2
+    if not squares.any():
+        return np.zeros(blank.shape[1])
+    # A square's own error grows with its mean, so a first fit weights the second.
+    means = terms @ nnls(terms, squares)[0] + squares.mean() / 20
+    noise, hidden = np.split(nnls(terms / means[:, None], squares / means)[0], [1])
+    # A blank that hides little is left to the error model, which knows where the noise is low.
+    return hidden + np.minimum(hidden, noise)
+
+
+def _unknown_deviations(model: TableModel, codes: Array) -> Array:
+    """(n_inputs + 1, n_targets): how far each input, and last all, may move a blind answer."""
     encoding, features = model.encoding, _some_features(model, codes)
-    empty = encoding.features(np.full((1, len(encoding.inputs)), np.nan))
-    full, reaches = _answers(model, features), []
-    hidden = np.isnan(codes) & [not column.is_ticks for column in encoding.inputs]
-    # Rows that lack several inputs do not show what the lack of one does.
-    lone_gaps = hidden & (hidden.sum(axis=1, keepdims=True) == 1)
-    for j, (column, block) in enumerate(zip(encoding.inputs, encoding.blocks, strict=True)):
-        blind, gaps = _answers(model, features, block, empty[:, block]), lone_gaps[:, j]
-        if column.is_ticks:
-            changes = np.zeros_like(full)
-        elif k := len(column.categories):
+    empty = encoding.features(np.full((1, len(encoding.inputs)), np.nan))[0]
+
+    def answers(block: slice, values: Array) -> Array:
+        return _on_link_scale(model, _answers(model, features, block, values))
+
+    full, reaches = answers(slice(None), features), []
+    for column, block in zip(encoding.inputs, encoding.blocks, strict=True):
+        blind = answers(block, empty[block])
+        seen = [column.low, np.nan] if column.is_ticks else range(len(column.categories))
+        if k := len(seen):
             # An unseen category is one more draw from where the known ones came from.
-            levels = column.features(np.arange(k, dtype=float)) - encoding.feature_offset[block]
+            levels = column.features(np.array(seen, float)) - encoding.feature_offset[block]
             levels = levels / encoding.feature_scale[block]
-            shifts = np.array([_answers(model, features, block, own) - blind for own in levels])
+            shifts = np.array([answers(block, own) - blind for own in levels])
             spread = shifts.std(axis=0) * np.sqrt((k + 1) / max(k - 1, 1))
             reach = np.abs(shifts.mean(axis=0)) + stdtrit(max(k - 1, 2), _COVERED) * spread
-            changes = np.maximum(reach, np.abs(shifts).max(axis=0))
-        elif np.isfinite(Y[gaps]).sum(axis=0).min() >= _ENOUGH_GAPS:
-            lower, upper = model.predict_interval_codes(codes[gaps]).swapaxes(0, 1)
-            shortfall = np.maximum(np.maximum(lower - Y[gaps], Y[gaps] - upper), 0)
-            # The fewer such rows, the more their fit flatters the model.
-            misses = np.abs(model.predict_codes(codes[gaps]) - Y[gaps])
-            changes = shortfall + misses * np.sqrt(_ENOUGH_GAPS / gaps.sum())
+            reaches.append(np.maximum(reach, np.abs(shifts).max(axis=0)))
         else:
-            changes = blind - full
-        reaches.append(changes)
-    reaches.append(_answers(model, empty) - full)
-    spreads = np.nan_to_num([np.nanquantile(np.abs(own), _COVERED, axis=0) for own in reaches])
-    # All inputs together hide no more than the whole variation, unless a category is new.
-    spreads[-1] = spreads.max(axis=0)
-    return spreads / ndtri(0.95)
+            reaches.append(blind - full)
+    reaches.append(answers(slice(None), empty) - full)
+    return np.nan_to_num(np.nanquantile(np.abs(reaches), _COVERED, axis=1)) / ndtri(0.95)
+
+
+def _on_link_scale(model: TableModel, values: Array) -> Array:
+    """Values (n, n_targets), as logarithms under a log link. Those of 0 or less give NaN."""
+    stage = model.output_stage
+    logs = np.log(np.where(values > stage.offsets, values - stage.offsets, np.nan))
+    return np.where(stage.log_links, logs, values)
 
 
 def ranked_inputs(model: TableModel) -> dict[str, dict[int, float]]:

@@ -27,7 +27,7 @@ from rbfgrow.modelling.catalogue import (
     choose_recipe,
     find_entry,
 )
-from rbfgrow.modelling.diagnostics import errors_follow_row_order, notes_on_rows
+from rbfgrow.modelling.diagnostics import errors_follow_row_order, far_rows, notes_on_rows
 from rbfgrow.modelling.estimators import File, as_estimator
 from rbfgrow.modelling.explanation import gap_spreads, importances, input_summaries
 from rbfgrow.modelling.files import check_model_path, check_picture_path
@@ -76,6 +76,10 @@ class TableFit:
             codes = table.codes(self.model.encoding, rows)
             y_pred = self.fitted.predictions(table.encoding(self.rows).features(codes))
             if self.model.gap_spreads_ is not None:
+                # `Table.codes` makes an unseen category a blank, which may be a familiar one.
+                is_filled = {values.name: ~np.isnan(values.codes[rows]) for values in table.inputs}
+                for column, own in zip(self.model.encoding.inputs, codes.T, strict=True):
+                    own[np.isnan(own) & is_filled[column.name]] = -1
                 lower, upper = self.model.predict_interval_codes(codes).swapaxes(0, 1)
                 y_pred = replace(y_pred, lower=lower, upper=upper)
         arrays = y_pred.arrays()
@@ -162,6 +166,16 @@ def fit_model(
     else:
         final, *folds = fit_each(every, *trained)
         final = _described(table, choice, final)
+    is_default_loss = options.loss is None and "loss" not in choice.params
+    if is_default_loss and far_rows(table, choice, final.model, final.distrusted_rows)[1]:
+        options = replace(options, loss="robust")
+        choice = choose_recipe(options, table.task)
+        final = fit_model(table, choice, options, evaluate=evaluate, is_command=is_command)
+        note = Message(
+            "Outliers spoilt the fit by least squares, so the robust loss is used.",
+            Fix("loss", "squared_error", "If such values are real, and the mean must count them,"),
+        )
+        return replace(final, notes=(note, *final.notes))
     if draw is None:
         return final
     judged = table
@@ -205,7 +219,7 @@ def fit_rows(
     table: Table, choice: Choice, rows: np.ndarray, *, seed: int, verbose: bool = False
 ) -> TableFit:
     """Encode, scale, search and fit, all from `rows` alone. `verbose` shows a network grow."""
-    (params,) = choice.recipe.variants.values()
+    params = choice.params
     if isinstance(by_label := params.get("class_weight"), Mapping) and table.labels is not None:
         if unknown := by_label.keys() - set(table.labels):
             raise InputError(f"class_weight names {unknown}, but the labels are {table.labels}.")

@@ -29,6 +29,7 @@ _NAMES_BY_MODULE = {
     "networks.perceptron": ("PerceptronNetwork",),
     "networks.rbf": ("RBFNetwork",),
     "networks.warped_rbf": ("Warp", "WarpedRBFNetwork"),
+    "storage.gaps": ("GapSpreads",),
     "storage.table_model": ("TableModel",),
     "tabular.encoding": ("Column", "Encoding"),
 }

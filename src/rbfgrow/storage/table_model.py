@@ -16,6 +16,7 @@ from rbfgrow.errors import InputError, errors_worded_for
 from rbfgrow.networks.output_stage import OutputStage
 from rbfgrow.networks.rbf import RBFNetwork
 from rbfgrow.networks.warped_rbf import WarpedRBFNetwork
+from rbfgrow.storage.gaps import GapSpreads
 from rbfgrow.tabular.encoding import Column, Encoding, Kind
 from rbfgrow.tabular.options import ReadOptions
 
@@ -40,8 +41,7 @@ class TableModel(BaseEstimator):
         rows or the `shares` of its categories, and the share of `empty` cells
     importances_ : for each target, each input's share in the variation of its predictions
     widening_ : the factor on each target's intervals that the held-out rows called for
-    gap_spreads_ : (n_inputs + 1, n_targets), the deviation that an input adds to the intervals if
-        it is empty or unseen, and last the most that several add together
+    gap_spreads_ : what empty cells and unseen values add to the intervals
     """
 
     encoding_: Encoding
@@ -55,7 +55,7 @@ class TableModel(BaseEstimator):
     input_summaries_: Mapping[str, dict[str, Any]] = MappingProxyType({})
     importances_: Mapping[str, dict[str, float]] = MappingProxyType({})
     widening_: Array | float = 1.0
-    gap_spreads_: Array | None = None
+    gap_spreads_: GapSpreads | None = None
 
     @staticmethod
     def of(encoding: Encoding, estimator: Any) -> "TableModel":
@@ -190,12 +190,18 @@ class TableModel(BaseEstimator):
         bounds = stage.interval(self.network, self.encoding.features(codes), level)
         if self.gap_spreads_ is None:
             return bounds
-        # Gaps in correlated inputs add up, so deviations are summed and not their squares.
-        spreads = np.minimum(
-            np.isnan(self.encoding.known(codes)) @ self.gap_spreads_[:-1], self.gap_spreads_[-1]
-        )
-        reach = NormalDist().inv_cdf(0.5 + level / 2) * spreads
-        return np.clip(bounds + np.stack([-reach, reach], axis=1), *stage.bounds)
+        scores = NormalDist().inv_cdf(0.5 + level / 2) * np.array([[-1], [1]])
+
+        def moved(values: Array, spreads: Array) -> Array:
+            reach = scores * spreads[:, None]
+            growth = (values - stage.offsets) * np.expm1(reach * stage.log_links)
+            return values + np.where(stage.log_links, growth, reach)
+
+        hidden, added = self.gap_spreads_.spreads(self.encoding, codes)
+        if hidden.any():
+            least = moved(self.predict_codes(codes)[:, None], hidden)
+            bounds = np.where(scores < 0, np.minimum(bounds, least), np.maximum(bounds, least))
+        return np.clip(moved(bounds, added), *stage.bounds)
 
     def predict_proba_codes(self, codes: Array) -> Array:
         """Probabilities (n, n_classes), for codes (n, len(inputs))."""

@@ -3,9 +3,9 @@
 A row goes through three steps, which every export repeats:
 
 1. codes: one number per column. A date counts days from 1970-01-01, a category is its index in
-   `Column.categories`, and NaN stands for an empty cell or an unseen category.
-2. features: NaN is replaced by `Column.fill`, and a category by its 0/1 indicators. A column that
-   had empty cells in training has one more indicator, for NaN.
+   `Column.categories`, and any other number if it is unseen. NaN is an empty cell.
+2. features: a gap, empty or unseen, is replaced by `Column.fill`, and a category by its 0/1
+   indicators. A column that had empty cells in training has one more indicator, for a gap.
 3. scaling: (features - feature_offset) / feature_scale.
 """
 
@@ -159,6 +159,11 @@ class Encoding:
         """Codes (n, len(inputs)) with NaN in place of those that name no category."""
         gaps = [column.gaps(codes[:, j]) for j, column in enumerate(self.inputs)]
         return np.where(np.transpose(gaps), np.nan, codes)
+
+    def unseen(self, codes: Array) -> np.ndarray:
+        """Which codes (n, len(inputs)) name no category, or differ from a column's one tick."""
+        ticks = [column.low if column.is_ticks else np.nan for column in self.inputs]
+        return (np.isnan(self.known(codes)) & ~np.isnan(codes)) | (np.abs(codes - ticks) > 0)
 
     def features(self, codes: Array) -> Array:
         """The network's scaled inputs (n, n_features) for codes (n, len(inputs))."""
