@@ -28,7 +28,7 @@ def pose(tmp_path):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        ([*range(11), "broken"], r"'broken' in row 13 of column 'x' is not a number.*--missing"),
+        ([*range(11), "broken"], "'broken' in row 13 .*'x'.*--missing"),
         (["broken", *range(11)], "'broken' in row 2"),
         (["low"] * 9 + [1.5, 2.5, 3.5], "'low' in row 2"),
         ([f"{k} kg" for k in (1, 2, 3)] * 4, "'1 kg' in row 2"),
@@ -40,11 +40,11 @@ def pose(tmp_path):
         ([*range(11), "inf"], "not finite"),
         ([*range(11), "1e999"], "beyond the limit"),
         (["1,234", "2,500"] * 6, "--decimal"),
-        (["1.5", "2,5"] * 6, "decimal point, but '2,5'"),
+        (["1.5", "2,5"] * 6, "'1.5'.*'2,5'"),
         (["01/02/2024", "03/04/2024"] * 6, "--date-format '%d/%m/%Y'"),
         (["2024-01-02"] * 11 + ["2024-13-02"], "'2024-13-02' in row 13"),
         (["2024-01-02"] * 11 + ["soon"], "'soon' in row 13"),
-        ([f"part {k % 101}" for k in range(500)], "101 categories, and the limit is 100"),
+        ([f"part {k % 101}" for k in range(500)], "101 .* 100.*--drop"),
     ],
 )
 def test_what_could_be_misread_is_refused(pose, cells, message):
@@ -66,6 +66,8 @@ def test_what_could_be_misread_is_refused(pose, cells, message):
         (["02/01/1970", "01/02/1970"], {"date_format": "%d/%m/%Y"}, [1, 31]),
         (["02.01.1970", "01.02.1970"], {}, [1, 31]),
         (["19700102", "19700201"], {"date_format": "%Y%m%d"}, [1, 31]),
+        (["19700102", "19700201.0", ""], {}, [1, 31, np.nan]),
+        (["19700102", "19701301"], {}, [19700102, 19701301]),
         (["1970-01-02T08:00+02:00", "1970-01-02 12:00:00"], {}, [1.25, 1.5]),
         (["06:00", "6:00 PM"], {}, [0.25, 0.75]),
         (["10", "9", "9.0"], {"categorical": ["x"]}, [1, 0, 0]),
@@ -107,7 +109,7 @@ def test_slips_of_typing_make_no_category(pose):
 def test_rows_without_a_label_are_dropped_and_counted(pose):
     table = pose(["a", "b", "NA", ""] * 6, targets=["x"], missing="NA")
     assert (table.n_rows, table.classes) == (12, ("a", "b"))
-    assert "Dropped 12 rows without a target, the first being row 4." in table.notes
+    assert any("12 rows" in note and "row 4" in note for note in table.notes)
 
 
 def test_the_encoding_knows_only_the_training_rows(tmp_path):

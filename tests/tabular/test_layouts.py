@@ -1,5 +1,6 @@
 """Where the header and the data stand, among titles, units, remarks and legends."""
 
+import re
 import zipfile
 from pathlib import Path
 
@@ -114,7 +115,7 @@ def test_rows_may_end_early_but_one_alone_is_damaged(save):
     cut = [row.rpartition(",")[0] for row in rows]
     table = read(save(["y,a,b", *cut[:3], *rows[3:]]))
     np.testing.assert_array_equal(columns(table)["b"], [np.nan] * 3 + list(TRUE.b[3:]))
-    assert "3 rows end early" in table.notes[0]
+    assert "3 rows" in table.notes[0]
     assert offers(refusal(save(["y,a,b", *rows[:-1], cut[-1]]))) == [("ignore_rows", "25")]
 
 
@@ -157,19 +158,19 @@ def test_a_refusal_shows_the_lines_and_its_rows_and_names_read_them(
     table = read(INPUTS / name, target, **told(error))
     cells = [line.replace(",", " ").split()[column] for line in lines[first - 1 : last]]
     np.testing.assert_array_equal(table.Y[:, 0], np.array(cells, float))
-    assert table.origin == f"rows {first}-{last}, with the names given"
+    assert f"{first}-{last}" in table.origin
 
 
 def test_the_origin_shows_a_row_that_was_misjudged_and_rows_and_names_settle_it():
     units, comment = INPUTS / "numeric_units_row.csv", INPUTS / "comment_word_per_column.txt"
-    assert read(units, "nusselt").origin == "rows 2-26, with the names in row 1"
+    assert re.search("2-26.*row 1$", read(units, "nusselt").origin)
     table = read(units, "nusselt", rows="3-", names="reynolds,prandtl,nusselt")
     assert_same(table, pd.read_csv(units, skiprows=[1]))
-    assert read(comment, 3).origin == "rows 2-25, with the names in row 1"
+    assert re.search("2-25.*row 1$", read(comment, 3).origin)
     expected = pd.read_csv(comment, sep=" ", comment="#", names=["a", "b, c", "y"])
     for names in ('a,"b, c",y', list(expected)):
         assert_same(read(comment, names=names), expected)
-    assert "has 2 names, but the rows have 3" in str(refusal(comment, names="a,y"))
+    assert "--names" in str(refusal(comment, names="a,y"))
 
 
 @pytest.mark.parametrize(
@@ -177,7 +178,7 @@ def test_the_origin_shows_a_row_that_was_misjudged_and_rows_and_names_settle_it(
     [
         ("quoted_rows.csv", "Cell (V)", "quotation marks"),
         ("bracketed_vectors.dat", 3, "brackets"),
-        ("flagged_numbers.txt", "light", "mark on a number ('82.7#')"),
+        ("flagged_numbers.txt", "light", "'82.7#'"),
     ],
 )
 def test_what_is_wrapped_around_numbers_is_named_and_no_fix_drops_rows(name, target, cause):

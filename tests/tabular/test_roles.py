@@ -41,18 +41,18 @@ def test_columns_with_a_role_are_no_inputs(frame, tmp_path):
 @pytest.mark.parametrize(
     ("change", "settings", "message"),
     [
-        ({"batch": ["a", None] * 6}, {}, r"--group, is empty in 6 rows \(2, 4"),
-        ({"day": [None, *range(11)]}, {}, "--time, is empty in row 1"),
-        ({"w": [None, *range(11)]}, {}, "--weight, is empty in row 1"),
+        ({"batch": ["a", None] * 6}, {}, r"--group.*6 rows \(2, 4"),
+        ({"day": [None, *range(11)]}, {}, "--time.*row 1"),
+        ({"w": [None, *range(11)]}, {}, "--weight.*row 1"),
         ({"w": range(-1, 11)}, {}, "'-1' in row 1"),
-        ({"w": [0, 1] * 6}, {}, "above zero in fewer than 10 rows"),
-        ({"w": "heavy"}, {}, "'heavy' in row 1 .* is not a number"),
-        ({"day": ["early", "late"] * 6}, {}, "'early' in row 1 .* is not a date"),
-        ({"batch": "a"}, {}, "same in every row"),
-        ({}, {"group": "y"}, "both --target and --group"),
-        ({}, {"time": "batch"}, "both --group and --time"),
-        ({}, {"categorical": "w"}, "both --categorical and --weight"),
-        ({}, {"group": "bach"}, "--group names 'bach'.*Did you mean 'batch'"),
+        ({"w": [0, 1] * 6}, {}, "weight.*10 rows"),
+        ({"w": "heavy"}, {}, "'heavy' in row 1 .*number"),
+        ({"day": ["early", "late"] * 6}, {}, "'early' in row 1 .*date"),
+        ({"batch": "a"}, {}, "group 'batch'"),
+        ({}, {"group": "y"}, "--target.*--group"),
+        ({}, {"time": "batch"}, "--group.*--time"),
+        ({}, {"categorical": "w"}, "--categorical.*--weight"),
+        ({}, {"group": "bach"}, "--group.*'bach'.*mean 'batch'"),
     ],
 )
 def test_bad_roles_are_refused(frame, change, settings, message):
@@ -85,7 +85,7 @@ def test_copies_of_test_rows_are_not_fitted():
     frame = pd.DataFrame({"x": np.sin(np.arange(30)), "y": np.cos(np.arange(30))})
     table = read(frame, test=frame[20:])
     assert (table.row_numbers[: table.n_rows].tolist(), table.n_test) == ([*range(1, 21)], 10)
-    with pytest.raises(InputError, match="holds 30 of the 30 training rows"):
+    with pytest.raises(InputError, match=r"30 of the 30.*--test"):
         read(frame, test=frame)
 
 

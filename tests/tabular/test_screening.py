@@ -124,13 +124,60 @@ def test_an_identifier_cannot_leak_the_target():
         assert names(read(leaky, inputs=[name, "a"])) == [name, "a"]
 
 
-@pytest.mark.parametrize(
-    ("name", "cells"),
-    [("ticket", 1000 + 5 * K), ("accession", 90_000 - 10 * K), ("animal", 10 + 10 * K)],
-)
-def test_an_identifier_in_even_steps_cannot_leak_the_label(name, cells):
-    frame = rows(y=np.repeat(["case", "control", "other"], 40), **{name: cells})
-    assert offers(refusal(frame)) == [("drop", (name,)), ("inputs", ("a", name))]
+RNG = np.random.default_rng(1002)
+GAPS = np.cumsum(RNG.integers(1, 30, N))
+NUMBERINGS = {
+    "tens": 10 + 10 * K,
+    "ones": K + 1,
+    "offset": 1000 + 5 * K,
+    "descending": 90_000 - 10 * K,
+    "gaps": 500 + GAPS,
+    "tenths": (2024.1 + K / 10).round(1),
+    "one repeat": np.maximum(10 * K, 10),
+}
+SORTED = {
+    "labels": np.repeat(["case", "control", "other"], 40),
+    "stretches": np.repeat(["case", "control"] * 2, 30),
+    "corrected labels": np.where((K < 60) ^ np.isin(K, [9, 41, 88]), "case", "control"),
+    "codes": np.repeat([2, 0, 1], 40),
+    "numbers": np.sort(RNG.normal(size=N)),
+    "a long tail": -np.sort(RNG.lognormal(0, 1.5, N)),
+    "rounded": np.sort(RNG.normal(50, 8, N).round()),
+    "two samples": np.sort(RNG.normal(size=(2, 60))).ravel(),
+}
+
+
+@pytest.mark.parametrize("target", SORTED)
+@pytest.mark.parametrize("numbering", NUMBERINGS)
+def test_no_numbering_leaks_a_sorted_target_in_any_order_of_rows(numbering, target):
+    frame = rows(y=SORTED[target], tag=NUMBERINGS[numbering])
+    for own in (frame, frame.sample(frac=1, random_state=1000)):
+        assert offers(refusal(own)) == [("drop", ("tag",)), ("inputs", ("a", "tag"))]
+
+
+@pytest.mark.parametrize("cells", [K // 2 * 10, GAPS / 7], ids=["two visits each", "fractions"])
+def test_an_identifier_in_the_rows_order_may_be_any_number(cells):
+    assert offers(refusal(rows(y=SORTED["labels"], tag=cells)))[0] == ("drop", ("tag",))
+
+
+def test_an_identifier_cannot_leak_a_second_target_or_hide_as_text():
+    frame = rows(z=SORTED["numbers"], tag=10 * K)
+    assert offers(refusal(frame, ["y", "z"]))[0] == ("drop", ("tag",))
+    assert names(read(rows(y=SORTED["labels"], tag=[f"T-{10 * k}" for k in K]))) == ["a"]
+
+
+@pytest.mark.parametrize("numbering", NUMBERINGS)
+def test_a_sweep_with_a_smooth_target_is_an_input(numbering):
+    cells, noise = NUMBERINGS[numbering], np.random.default_rng(1003).normal(size=N)
+    x = 6 * (cells - cells.min()) / np.ptp(cells)
+    for y in (np.sin(x) + noise / 20, x + noise / 70, np.sqrt(x), np.exp(-2 * x).round(3)):
+        np.testing.assert_array_equal(columns(read(rows(x=cells, y=y)))["x"], cells)
+
+
+def test_a_measurement_that_tells_the_label_is_an_input():
+    assert names(read(rows().eval("y = a > 0.5").assign(b=np.sin(K)))) == ["a", "b"]
+    frame = rows(area=np.random.default_rng(1004).choice(10**5, N, replace=False))
+    assert names(read(frame.eval("y = area + 40000 * a > 70000"))) == ["a", "area"]
 
 
 @pytest.mark.parametrize("name", ["rownames", "Row.names"])
@@ -138,9 +185,13 @@ def test_the_row_names_of_r_are_no_input(name):
     assert names(read(rows(**{name: K + 1}).eval("y = y + index // 40"))) == ["a"]
 
 
-def test_a_sweep_that_decides_the_label_stays_an_input():
+def test_a_sweep_that_alone_decides_the_label_is_kept_when_asked():
     frame = rows(temperature=100 + 5 * K, y=np.where(K < 50, "solid", "liquid"))
-    assert names(read(frame)) == ["a", "temperature"]
+    assert names(read(frame, **dict(offers(refusal(frame))[1:]))) == ["a", "temperature"]
+    assert names(read(frame.drop(columns="a"))) == ["temperature"]
+
+
+def test_a_sweep_that_shares_in_the_label_stays_an_input():
     frame = rows(rpm=1000 + 5 * K)
     frame["y"] = np.where(K + 20 * frame.a < 70, "quiet", "chatter")
     assert names(read(frame)) == ["a", "rpm"]
@@ -150,7 +201,15 @@ def test_a_sweep_that_decides_the_label_stays_an_input():
 def test_inputs_names_exactly_the_columns_to_use():
     frame = rows(id=K, b=np.sin(K), unreadable=["1", "2", "x"] * 40)
     assert names(read(frame, inputs=["id", "b"])) == ["id", "b"]
-    assert "both --target and --inputs" in str(refusal(frame, inputs="y"))
+    assert "--inputs" in str(refusal(frame, inputs="y"))
+
+
+def test_codes_named_like_labels_are_classes():
+    for name in ("class", "Fault type", "label_id"):
+        frame = rows(**{name: K % 3})
+        assert read(frame, name).labels.tolist() == [0, 1, 2]
+        assert read(frame, name, task="regression").classes == ()
+    assert read(rows(rating=K % 3), "rating").classes == ()
 
 
 def test_a_class_may_be_called_na(save):
@@ -176,6 +235,12 @@ LOTS = [f"L{k // 10}" for k in K]
         ({"store_id": K * 7 % 12 + 300}, "store_id", None, ["a"]),
         ({"batch": [None, *LOTS[1:]]}, "batch", None, ["a"]),
         ({"made": DAYS}, None, "made", ["a", "made"]),
+        ({"poured": 45_123 + K * 7 % 90}, None, "poured", ["a", "poured"]),
+        ({"when": 45_123.25 + K * 0.8}, None, "when", ["a", "when"]),
+        ({"day": 45_123 + K % 10}, None, "day", ["a", "day"]),
+        ({"stamp": DAYS.strftime("%Y%m%d").astype(int)}, None, "stamp", ["a", "stamp"]),
+        ({"speed": 45_123 + K * 7 % 90}, None, None, ["a", "speed"]),
+        ({"poured": 450 + K * 7 % 90}, None, None, ["a", "poured"]),
         ({"hour": K * 0.5}, None, "hour", ["a", "hour"]),
         ({"made": DAYS, "batch": LOTS}, "batch", "made", ["a", "made"]),
         ({"made": DAYS, "batch": K % 4}, None, "made", ["a", "made", "batch"]),

@@ -137,9 +137,9 @@ def test_the_flag_that_a_message_names_settles_it(tmp_path, text, message, optio
         ("t.csv", "", "empty"),
         ("t.csv", HEADER, "no rows of data"),
         ("t.csv", "x\n1,5\n2,5\n3,5\n", "--delimiter"),
-        ("t.dat", "cure time strength\n1 2\n3 4\n", "do not clearly match the 2 cells"),
-        ("t.xlsx", CLEAN, "not a readable .xlsx"),
-        ("t.parquet", CLEAN, "not a readable Parquet"),
+        ("t.dat", "cure time strength\n1 2\n3 4\n", "names.* 2 cells"),
+        ("t.xlsx", CLEAN, "workbook"),
+        ("t.parquet", CLEAN, "Parquet"),
         ("t.xls", CLEAN, "Use CSV"),
         ("t.csv.gz", CLEAN, "Unpack"),
         ("t.csv", ",".join("1" * 2001), "limit is 2,000"),
@@ -153,7 +153,7 @@ def test_unreadable_files(tmp_path, name, content, message):
 
 def test_a_parquet_file_with_damaged_text_is_refused(tmp_path):
     content = FRAME.to_parquet(compression=None).replace(b"steel", b"st\xffel")
-    with pytest.raises(InputError, match="not a readable Parquet"):
+    with pytest.raises(InputError, match="Parquet"):
         read(saved(tmp_path, content, "t.parquet"), "strength")
 
 

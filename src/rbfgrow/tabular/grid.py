@@ -16,17 +16,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rbfgrow.errors import Fix, InputError, Option
+from rbfgrow.tabular import notation
 from rbfgrow.tabular import options as limits
-from rbfgrow.tabular.notation import (
-    EMPTY_VALUE,
-    NUMBER,
-    VALUE,
-    Mask,
-    contains,
-    is_value,
-    matches,
-    trimmed,
-)
+from rbfgrow.tabular.notation import NUMBER, Mask, contains, is_value, matches
 from rbfgrow.tabular.options import DELIMITER_NAMES, ReadOptions, check_bytes, check_size
 from rbfgrow.tabular.wording import listed
 
@@ -76,7 +68,7 @@ class Grid:
         self, rows: pa.ListArray, delimiter: str | None = None, lines: Sequence[str] = ()
     ) -> None:
         self.delimiter, self._lines = delimiter, lines
-        self._cells = trimmed(rows.flatten())
+        self._cells = notation.trimmed(rows.flatten())
         self._bytes_before = np.zeros(len(self._cells) + 1, np.int32)
         np.cumsum(np.asarray(pc.binary_length(self._cells)), out=self._bytes_before[1:])
         ends = np.asarray(rows.offsets)
@@ -103,6 +95,10 @@ class Grid:
         positions = pa.array(self._starts[indices] + j, mask=self.lengths[indices] <= j)
         return self._cells.take(positions).fill_null("")
 
+    def follows_blank(self, i: int) -> bool:
+        """Whether a blank or skipped row stands between the i-th and the one before."""
+        return i > 0 and self.numbers[i] > self.numbers[i - 1] + 1
+
     def reaches_past(self, width: int) -> Mask:
         """Which rows have a filled cell after their first `width`."""
         cut, end = self._starts + np.minimum(width, self.lengths), self._starts + self.lengths
@@ -110,7 +106,7 @@ class Grid:
 
     def counts(self) -> tuple[np.ndarray, np.ndarray]:
         """How many numbers or dates each row has, and how many words."""
-        values = matches(self._cells, VALUE)
+        values = matches(self._cells, notation.VALUE)
         words = ~values & (np.diff(self._bytes_before) > 0)
         return np.add.reduceat(values, self._starts), np.add.reduceat(words, self._starts)
 
@@ -139,7 +135,7 @@ class Shape:
         _, dense = densest_rows([row.cells for row in head])
         # Titles and units come first, so the lower half of these rows is data.
         body = head[dense[len(dense) // 2] : dense[-1] + 1] if dense else head[len(head) // 2 :]
-        self.head, self.empty = head, {*EMPTY_VALUE, *(word.lower() for word in missing)}
+        self.head, self.empty = head, {*notation.EMPTY_VALUE, *(word.lower() for word in missing)}
         # Reversed, so that a tie goes to the row furthest from any title.
         widths = Counter(len(row.cells) for row in reversed(body))
         self.width = len(body[0].cells) if dense else widths.most_common(1)[0][0]

@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -41,7 +42,11 @@ _TIME = rf"(?:(?:T|,? +){_CLOCK} ?{_ZONE}?)?"
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH_NAME = rf"(?P<month_name>(?i:{'|'.join(MONTHS)}))[a-z]*\.?"
 _YEAR, _MONTH, _DAY = "(?P<year>[0-9]{4})", "(?P<month>[0-9]{1,2})", "(?P<day>[0-9]{1,2})"
+COMPACT_DATE = (
+    r"(?P<year>19\d\d|20\d\d)(?P<month>0[1-9]|1[0-2])(?P<day>0[1-9]|[12]\d|3[01])(?:\.0)?"
+)
 CLEAR_DATES = (
+    COMPACT_DATE,
     rf"{_YEAR}[-/.]{_MONTH}[-/.]{_DAY}{_TIME}",
     r"(?P<year>[12][0-9]{3})-(?P<month>0[1-9]|1[0-2])",
     rf"(?:{_DAY}\.?[- ])?{_MONTH_NAME},?[- ]{_YEAR}{_TIME}",
@@ -72,6 +77,8 @@ def _any_of(*patterns: str) -> str:
 
 DATE = _any_of(*CLEAR_DATES, DAY_FIRST, _SHORT_YEAR)
 DURATION = _any_of(*DURATIONS)
+# What only a time stamp has, though its form may be unknown.
+STAMP = rf".*(?:\b[0-9]{{1,2}}:[0-9]{{2}}\b|{DATE} [0-9]|{_any_of(COMPACT_DATE)}[_T-][0-9]{{6}}).*"
 VALUE = f"{NUMBER}|{DATE}|{DURATION}"
 _VALUE = re.compile(VALUE)
 
@@ -108,7 +115,13 @@ _PLAIN = {code: code - 0xFEE0 for code in range(0xFF0B, 0xFF1A)} | {
 _MICROSECONDS_A_DAY = 86_400e6
 _DATE_FIELD = re.compile("%[dmyYbBjcxGUWV]")
 _DOTTED_HALF = r"(?i)([ap])\. ?m\."
-_DATE_ORDERS = ("dmy", "mdy", "ymd", "")
+_DATE_FORMATS = ("%d/%m/%y", "%m/%d/%y", "%y/%m/%d", "%d/%b/%y", "%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d")
+_CLOCK_FORMATS = tuple(
+    form.replace(":", mark)
+    for form in ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p")
+    for mark in ":."
+)
+_STAMP_FORMATS = ("%a %b %d %H:%M:%S %Y", *(f"%Y%m%d{mark}%H%M%S" for mark in "_T -"))
 # The day on which strptime puts a time that has no date: 1900-01-01.
 STRPTIME_ORIGIN = -25_567.0
 
@@ -269,43 +282,14 @@ def _check_format(form: str) -> None:
 
 
 def formats_that_read(cells: pa.Array) -> list[str]:
-    """The strptime formats, shaped like the longest of the cells, that read them all."""
+    """The common strptime formats, punctuated like the longest of the cells, that read them all."""
     longest = cells[int(np.argmax(pc.utf8_length(cells)))].as_py()
-    forms = dict.fromkeys(filter(None, (_format_like(longest, order) for order in _DATE_ORDERS)))
+    marks = re.sub(r"\w", "", re.sub(_DOTTED_HALF, "", longest))
+    dates = [form.replace("/", mark) for form in _DATE_FORMATS for mark in "/-. "]
+    stamps = map(" ".join, [*product(dates, _CLOCK_FORMATS), *product(_CLOCK_FORMATS, dates)])
     return [
         form
-        for form in forms
-        if all(np.isfinite(read_formatted(some, form)).all() for some in (cells[:50], cells))
+        for form in (*dates, *_CLOCK_FORMATS, *stamps, *_STAMP_FORMATS)
+        if re.sub(r"[%\w]", "", form) == marks
+        and all(np.isfinite(read_formatted(some, form)).all() for some in (cells[:50], cells))
     ]
-
-
-def _format_like(text: str, order: str) -> str | None:
-    """A strptime format shaped like the text, with the date's fields in `order`; or None."""
-    text = re.sub(r"(:[0-9.]+ ?)(?:Z|[-+][0-9]{2}:?[0-9]{2})$", r"\1%z", text.replace("%", "%%"))
-    text = re.sub(_DOTTED_HALF, r"\1m", text)
-    text = re.sub(r"^[12][0-9]{7}(?=[ _T:-][0-9])", "%Y%m%d", text)
-    clock_fields = iter(("I" if re.search(r"(?i)[ap]m\b", text) else "H") + "MSf")
-    date_fields = iter("" if "%Y" in text else order)
-    # A time with colons may stand before the date, or between the day and the year.
-    clock = re.search(r"(?<![0-9])[0-9]{1,2}:[0-9]{2}[0-9:.,]*", text)
-
-    def field(match: re.Match[str]) -> str:
-        token = match[0]
-        if token.isdigit():
-            is_clock = clock and clock.start() <= match.start() < clock.end()
-            letter = (not is_clock and next(date_fields, "")) or next(clock_fields)
-            if letter == "H" and len(token) in (4, 6):
-                return "%H%M%S"[: len(token)]
-            return "%Y" if letter == "y" and len(token) == 4 else f"%{letter}"
-        if token[:3].lower() in MONTHS:
-            return ("%b" if len(token) == 3 else "%B") if next(date_fields) == "m" else "?"
-        if token[:3].lower() in ("mon", "tue", "wed", "thu", "fri", "sat", "sun"):
-            return "%a" if len(token) == 3 else "%A"
-        return "%p" if token.lower() in ("am", "pm") else token
-
-    try:
-        form = re.sub("%.|[0-9]+|[A-Za-z]+", field, text)
-    except StopIteration:
-        return None
-    is_whole = "%Y" in form.upper() and "%d" in form if order else "%M" in form and "/" not in form
-    return form if is_whole and len(set(found := re.findall("%.", form))) == len(found) else None

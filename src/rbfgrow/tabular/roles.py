@@ -12,22 +12,13 @@ from rbfgrow.errors import Fix, InputError, Message, Option
 from rbfgrow.tabular import options as limits
 from rbfgrow.tabular import screening
 from rbfgrow.tabular.encoding import Values
-from rbfgrow.tabular.notation import DOUBTFUL_LABELS, EMPTY_LABEL, is_value, matches
+from rbfgrow.tabular.notation import DOUBTFUL_LABELS, EMPTY_LABEL, STAMP, is_value, matches
 from rbfgrow.tabular.options import MAX_CATEGORIES, MIN_ROWS, NothingLeftError, TableOptions
-from rbfgrow.tabular.screening import (
-    FEW_VALUES,
-    find_markers,
-    is_constant,
-    is_customary,
-    is_identifier_text,
-)
+from rbfgrow.tabular.screening import FEW_VALUES, is_constant, is_identifier_text
 from rbfgrow.tabular.table import ROLES, Table
 from rbfgrow.tabular.text_table import TextTable
 from rbfgrow.tabular.values import Parser, codes_among, truth_pairs
 from rbfgrow.tabular.wording import Confirmation, counted, listed, shown
-
-# A group recurs if its rows are spread over this share of all the rows, in order of time.
-_RECURRING = 0.3
 
 
 def assign_roles(text: TextTable, options: TableOptions) -> Table:
@@ -41,9 +32,7 @@ def assign_roles(text: TextTable, options: TableOptions) -> Table:
                 few = f"the weight is above zero in fewer than {MIN_ROWS} rows"
                 raise text.error(f"{few}, too few to learn a quantity or classes.")
     parser = Parser(text)
-    targets = {
-        j: _target(parser, j, options.task, j in at["categorical"], notes) for j in at["target"]
-    }
+    targets = {j: _target(parser, j, options, j in at["categorical"], notes) for j in at["target"]}
     markers: list[float] = []
     if options.markers != "none":
         targets = _without_markers(text, targets, markers, notes, are_targets=True)
@@ -71,7 +60,7 @@ def assign_roles(text: TextTable, options: TableOptions) -> Table:
         # A time stays an input, to follow a trend. A new batch's label would tell nothing.
         if "group" in found and found["group"][0] not in at["inputs"] + at["categorical"]:
             inputs.pop(found["group"][0], None)
-    kept = _screened(parser, inputs, answers[0], at, notes, roles.get("time"))
+    kept = _screened(parser, inputs, answers, at, notes, roles.get("time"))
     if timed := [values.name for values in (*kept, *answers) if values.unit]:
         notes.append(f"The durations or times in {listed(timed)} are counted in days.")
     return Table(
@@ -94,14 +83,10 @@ def _positions(text: TextTable, options: TableOptions) -> dict[str, list[int]]:
     """The columns that each option names."""
     if not options.target:
         raise InputError("Name the column to predict with ", Option("target"), ".")
-    at = {
-        key: list(
-            dict.fromkeys(
-                text.position(name, key) for name in limits.as_texts(getattr(options, key))
-            )
-        )
-        for key in ("target", "inputs", "drop", "categorical", *ROLES)
-    }
+    at = {}
+    for key in ("target", "inputs", "drop", "categorical", *ROLES):
+        names = limits.as_texts(getattr(options, key))
+        at[key] = list(dict.fromkeys(text.position(name, key) for name in names))
     clashes = [("target", other) for other in ("inputs", "drop", *ROLES)]
     clashes += [("inputs", "drop"), ("group", "time"), ("group", "weight"), ("time", "weight")]
     for first, second in [*clashes, ("categorical", "time"), ("categorical", "weight")]:
@@ -121,8 +106,10 @@ def _positions(text: TextTable, options: TableOptions) -> dict[str, list[int]]:
     return at
 
 
-def _target(parser: Parser, j: int, task: str | None, is_forced: bool, notes: list[str]) -> Values:
-    name, (kind, unit) = shown(parser.table.names[j]), parser.kind(j)
+def _target(
+    parser: Parser, j: int, options: TableOptions, is_forced: bool, notes: list[str]
+) -> Values:
+    name, (kind, unit), task = shown(parser.table.names[j]), parser.kind(j), options.task
     if is_forced or task == "classification" or (task is None and kind == "category"):
         return _labels(parser, j, is_forced=is_forced)
     if kind == "date":
@@ -138,6 +125,10 @@ def _target(parser: Parser, j: int, task: str | None, is_forced: bool, notes: li
         raise InputError(error.message, as_labels) from None
     codes = np.unique(values.filled)
     if task is None and not unit and 1 < len(codes) <= FEW_VALUES and (codes % 1 == 0).all():
+        if len(options.target) == 1 and screening.is_named_like_labels(values):
+            as_quantity = Fix("task", "regression", "If they are a quantity,")
+            notes.append(Message(f"The numbers in {name} are read as labels.", as_quantity))
+            return _labels(parser, j, is_forced=False)
         note = f"{name} takes only {len(codes)} whole values, and is fitted as a quantity."
         notes.append(Message(note, as_labels))
     return values
@@ -184,7 +175,7 @@ def _without_markers(
 ) -> dict[int, Values]:
     """The columns with their markers as empty cells. New markers are added to `known`."""
     numbers = {j: v for j, v in columns.items() if v.kind == "number" and not v.unit}
-    find = partial(find_markers, is_target=are_targets)
+    find = partial(screening.find_markers, is_target=are_targets)
     known += sorted({m for v in numbers.values() for m in find(v.codes)} - set(known))
     cleaned = {}
     for j, values in numbers.items() if known else ():
@@ -195,7 +186,7 @@ def _without_markers(
         cause = f"{shown(values.name)} is {' or '.join(texts)} in {text.describe_rows(marked)}"
         real = Fix("markers", "none", "If it is a real value,")
         # An input's empty cell still tells the model something. A target's costs the row.
-        if are_targets and not all(map(is_customary, markers)):
+        if are_targets and not all(map(screening.is_customary, markers)):
             empty = Fix("missing", texts, "If that marks an empty cell,")
             raise text.error(f"{cause}, far from its other values.", empty, real)
         notes.append(Message(f"{cause}, which is read as a marker of an empty cell.", real))
@@ -275,22 +266,15 @@ def _find_split(
         elif "group" not in found and not is_alone and screening.looks_like_batch(values, target):
             codes = np.nan_to_num(values.codes, nan=values.filled.max() + 1)
             found["group"] = j, replace(values, codes=codes)
-    if len(found) == 2 and _recur(found["group"][1].codes, found["time"][1].codes):
-        del found["group"]
+    if len(found) == 2:
+        early, late = np.array_split(found["group"][1].codes[found["time"][1].codes.argsort()], 2)
+        if np.isin(late, early).mean() > 0.5:  # They go on through time, as machines or sites do.
+            del found["group"]
     for role, (_, values) in found.items():
         held = "a time, so later rows" if role == "time" else "a batch, so whole batches"
         undo = Fix("split", "random", "If new rows will lie among these,")
         notes.append(Message(f"{shown(values.name)} looks like {held} are held out.", undo))
     return found
-
-
-def _recur(groups: np.ndarray, times: np.ndarray) -> bool:
-    """Whether the groups go on through time, as machines or sites do."""
-    places = np.searchsorted(np.sort(times), times)
-    order = np.argsort(groups, kind="stable")
-    starts = np.unique(groups[order], return_index=True)[1]
-    spans = np.maximum.reduceat(places[order], starts) - np.minimum.reduceat(places[order], starts)
-    return bool(np.median(spans) > _RECURRING * len(times))
 
 
 def _input(parser: Parser, j: int, *, is_forced: bool) -> Values:
@@ -300,9 +284,8 @@ def _input(parser: Parser, j: int, *, is_forced: bool) -> Values:
         values = _with_one_spelling(parser.parse(j, "category" if is_forced else kind, unit))
         if values.categories and not is_forced and is_identifier_text(values):
             cells, filled = table.value_cells(j)
-            has_digits = matches(cells, "[^0-9]*(?:[0-9][^0-9]*){6,}")[filled].all()
-            if has_digits and (formats := parser.format_fixes(j, filled)):
-                raise table.error(f"{table.describe_cell(j, filled)} looks like a time.", *formats)
+            if matches(cells, STAMP)[filled].all():
+                return parser.dates(j)  # Its refusal asks for the format, so no time is left out.
         return values
     except InputError as error:
         fixes = [Fix("drop", name, "To do without the column,")]
@@ -315,7 +298,7 @@ def _input(parser: Parser, j: int, *, is_forced: bool) -> Values:
 def _screened(
     parser: Parser,
     inputs: dict[int, Values],
-    target: Values,
+    targets: tuple[Values, ...],
     at: dict[str, list[int]],
     notes: list[str],
     time: Values | None,
@@ -328,7 +311,7 @@ def _screened(
         # pandas writes its row labels under no name.
         if table.naming.startswith("the names in") and values.name == "column1":
             values = replace(values, name="Unnamed: 0")
-        reason = screening.reason_to_leave_out(values, others, target)
+        reason = screening.reason_to_leave_out(values, others, targets[0])
         if reason and not (is_asked and len(values.filled)):
             reasons.append(f"Left out {shown(table.names[j])}: {reason}.")
         else:
@@ -341,10 +324,10 @@ def _screened(
     for j, values in kept.items():
         name = shown(values.name)
         is_asked = j in at["inputs"] or len(kept) == 1 or bool(time and time.name == values.name)
-        if not is_asked and screening.may_leak(values, target):
+        if not is_asked and (leaked := [t for t in targets if screening.may_leak(values, t)]):
             raise table.error(
-                f"{name} has another whole number in every row, and {shown(target.name)} is sorted "
-                "by it. An identifier like that would give the answer away.",
+                f"{shown(leaked[0].name)} is sorted by {name}, which may be an identifier that "
+                "would give the answer away.",
                 Fix("drop", values.name, "If it is one,"),
                 Fix("inputs", tuple(v.name for v in kept.values()), "If it is a real input,"),
             )

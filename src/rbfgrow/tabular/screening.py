@@ -54,11 +54,16 @@ _DATE = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
 _TIME = re.compile(
     r"(.* )?(time|elapsed|seconds?|minutes?|hours?|days?|weeks?|months?|years?|cycles?)( .*)?"
 )
+# Such as "poured" or "made on", but not "speed".
+_EVENT = re.compile(r"(.* )?(when|start|end|due|made|sold|built|taken|datum|\w+[^e]ed)( .*)?")
+_LABELS = re.compile(f"(.* )?(class|label|category|species|type){_SUFFIX}")
 _NUMBERED_LABEL = re.compile(r"(.*\D)\d+")
 _LEAST_BATCHES, _LEAST_UNNAMED_BATCHES, _LEAST_TIMES = 3, 8, 20
-_LEAST_ROWS_FOR_A_LEAK = 30
-# In steps. A numbering starts at some large number, and a sweep seldom does.
-_FAR_FROM_ZERO = 100
+# 1990 to 2049, as a spreadsheet numbers its days.
+_FIRST_SERIAL_DAY, _LAST_SERIAL_DAY = 32_874, 54_789
+_LEAST_ROWS_FOR_A_LEAK, _NEARLY_ALL = 30, 0.95
+# In a sorted sample, the roots of neighbouring slopes differ by 0.59 of their mean.
+_JUMPY = 0.35
 # Eight levels reach this rank correlation by chance once in 50 times.
 _IN_ORDER = 0.8
 _MOST_ROWS, _MOST_OTHERS, _FALSE_ALARM = 5_000, 50, 0.01
@@ -215,29 +220,48 @@ def reason_to_leave_out(values: Values, others: Sequence[Values], target: Values
 
 
 def may_leak(values: Values, target: Values) -> bool:
-    """Whether the input may be an identifier that was given out in the order of the target."""
+    """Whether the input may be an identifier that was given out in the order of the target.
+
+    A target follows a quantity gradually, and such an identifier in jumps. A sweep that alone
+    decides a label gives the same table, so only the user can tell.
+    """
     known = ~np.isnan(values.codes + target.codes)
-    codes, answers = values.codes[known], target.codes[known]
-    if not _is_whole(values) or not _LEAST_ROWS_FOR_A_LEAK <= len(codes) == len(np.unique(codes)):
+    codes, first, which = np.unique(values.codes[known], return_index=True, return_inverse=True)
+    answers, steps = target.codes[known][first], np.diff(codes)
+    if values.kind != "number" or values.unit or len(codes) < _LEAST_ROWS_FOR_A_LEAK:
         return False
-    order = codes.argsort()
-    steps, changes = np.diff(codes[order]), np.diff(answers[order])
-    is_even = np.ptp(steps) == 0
-    is_named = COUNTER_NAME.fullmatch(values.name)
-    if not is_named and not is_sorted(values):
+    # Among measured fractions, some two lie far closer together than most.
+    is_numbering = _is_whole(values) or steps.min() * len(codes) > 10 * np.median(steps)
+    is_key = is_sorted(values) or (is_numbering and len(codes) > _NEARLY_ALL * len(which))
+    if not is_key or np.mean(answers[which] == target.codes[known]) < _NEARLY_ALL:
         return False
-    if not is_named and is_even and steps[0] > 1:
-        # That is a sweep, unless it looks like a numbering and each label has one stretch of it.
-        is_numbering = codes.min() >= _FAR_FROM_ZERO * steps[0]
-        is_numbering |= bool(_PERHAPS_BATCH.fullmatch(_words(values.name)))
-        return bool(is_numbering and np.count_nonzero(changes) < len(target.categories))
-    if target.categories:
-        shares = np.bincount(answers.astype(int)) / len(answers)
-        return bool((changes != 0).mean() < (1 - shares @ shares) / 2)
-    # A quantity's steps show in the target's. An identifier's do not.
-    if not ((changes >= 0).all() or (changes <= 0).all()) or np.ptp(changes) == 0:
+    if not target.categories and len(np.unique(answers)) > FEW_VALUES:
+        return _rises_in_jumps(np.diff(answers), steps)
+    changes = np.flatnonzero(np.diff(answers))
+    chance = 1 - np.sum((np.unique(answers, return_counts=True)[1] / len(answers)) ** 2)
+    rate, is_even = len(changes) / len(steps), np.allclose(steps, steps[0], atol=0)
+    is_serial = _is_whole(values) and is_sorted(values) and (steps[0] == 1 or not is_even)
+    if is_serial or COUNTER_NAME.fullmatch(values.name):
+        return bool(rate < chance / 2)
+    # Where one label gives way to another gradually, they mingle at the border and nowhere else.
+    is_gradual = len(changes) > 3 and len(changes) > np.ptp(changes) * chance / 2
+    return bool(rate < chance / (2 if is_even else 6) and not is_gradual)
+
+
+def _rises_in_jumps(changes: Array, steps: Array) -> bool:
+    """Whether the target changes as a sorted sample does, or a few such samples end to end."""
+    changes = changes * np.sign(np.sign(changes).sum())
+    rises, falls = changes[changes > 0], -changes[changes < 0]
+    # Noise makes small falls. The start of another sample makes a large one.
+    if 10 * len(falls) >= len(rises) or (len(falls) and np.median(falls) < 3 * np.median(rises)):
         return False
-    return bool(is_named if is_even else abs(np.corrcoef(steps, changes)[0, 1]) < 0.5)
+    # A curve bends little over one step, and noise cancels out over three. A sample jumps in both.
+    for k in (1, 3):
+        up, along = (np.convolve(v[changes >= 0], np.ones(k), "valid") for v in (changes, steps))
+        roots = np.sqrt(up / along)  # so that neither a long tail nor a flat end decides alone
+        if np.abs(roots[k:] - roots[:-k]).mean() < _JUMPY / k**0.5 * roots.mean():
+            return False
+    return True
 
 
 def looks_like_batch(values: Values, target: Values) -> bool:
@@ -271,12 +295,19 @@ def looks_like_time(values: Values, *, is_alone: bool) -> bool:
     count, name = _n_distinct(values), _words(values.name)
     if values.kind == "category" or 2 * len(values.filled) < len(values.codes):
         return False
-    if values.kind == "date" or _DATE.fullmatch(name):
+    is_named = values.name == "t" or _TIME.fullmatch(name)
+    are_serial = ((values.filled >= _FIRST_SERIAL_DAY) & (values.filled < _LAST_SERIAL_DAY)).all()
+    is_serial_date = are_serial and (is_named or _EVENT.fullmatch(name))
+    if values.kind == "date" or _DATE.fullmatch(name) or is_serial_date:
         return count >= _LEAST_BATCHES
     # A curing time has such a name too, so only a sorted column counts. If it is the only input,
     # the user wants to interpolate.
-    is_named = values.name == "t" or _TIME.fullmatch(name)
     return bool(is_named and not is_alone and count >= _LEAST_TIMES and is_sorted(values))
+
+
+def is_named_like_labels(values: Values) -> bool:
+    """Whether the name says that the column's numbers are codes of classes."""
+    return _LABELS.fullmatch(_words(values.name)) is not None
 
 
 def is_sorted(values: Values) -> bool:

@@ -48,7 +48,10 @@ def sheet_grid(path: Path, options: ReadOptions) -> tuple[Grid, set[int]]:
     for (number, column), value in cells.items():
         rows[number][places[column]] = _cell_text(value)
     lists = (rows.get(number, []) for number in range(1, max(numbers, default=0) + 1))
-    typed = {places[column] for (_, column), value in cells.items() if _is_text_number(value)}
+    texts = (
+        (places[c], value.strip()) for (_, c), value in cells.items() if isinstance(value, str)
+    )
+    typed = {j for j, text in texts if not text.isdigit() and _NUMBER.fullmatch(plain_digits(text))}
     return Grid(pa.array(lists, pa.list_(pa.string()))), typed
 
 
@@ -108,12 +111,6 @@ def _cell_value(cell: Any, epoch: datetime) -> object:
 
         return timedelta(days=to_excel(value, epoch))
     return value
-
-
-def _is_text_number(value: object) -> bool:
-    if not isinstance(value, str) or value.strip().isdigit():
-        return False
-    return _NUMBER.fullmatch(plain_digits(value.strip())) is not None
 
 
 def _choose_sheet(sheets: list[Any], wanted: str | None) -> Any:

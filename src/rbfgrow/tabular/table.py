@@ -84,11 +84,8 @@ class Table:
         """The rule by which the table's own rows are split, outside a recipe and inside it."""
         groups = self.group.codes.astype(np.int64) if self.group else self.repeats
         times = self.time.codes if self.time else None
-        rules: tuple[Any, ...] = (
-            groups,
-            times,
-            self.Y[:, 0].astype(np.int64) if self.classes else None,
-        )
+        classes = self.Y[:, 0].astype(np.int64) if self.classes else None
+        rules: tuple[Any, ...] = groups, times, classes
         return Splitter(self.n_rows, *(r if r is None else r[: self.n_rows] for r in rules))
 
     def noting(self, *notes: str) -> Self:

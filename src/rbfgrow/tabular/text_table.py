@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from rbfgrow.errors import Fix, InputError, Message, Option
 from rbfgrow.tabular import notation, sources
 from rbfgrow.tabular.grid import MARKS, UNPACKERS, Grid, delimiter_fixes, read_lines, split_lines
-from rbfgrow.tabular.layout import Layout
+from rbfgrow.tabular.layout import Body, Header, Lines
 from rbfgrow.tabular.notation import Mask, matches, name_key, tidy
 from rbfgrow.tabular.options import NothingLeftError, ReadOptions, check_bytes, check_size
 from rbfgrow.tabular.wording import counted, listed, shown
@@ -38,15 +38,15 @@ class TextTable:
     `naming` says where the names came from, and is empty if the table has none.
     """
 
-    source: str
     options: ReadOptions
-    delimiter: str | None
     naming: str
     names: tuple[str, ...]
     columns: tuple[pa.Array, ...]
     types: tuple[pa.DataType, ...]
     row_numbers: NDArray[np.int64]
-    notes: tuple[str, ...]
+    source: str = "DataFrame"
+    delimiter: str | None = None
+    notes: tuple[str, ...] = ()
     _value_cells: dict[int, tuple[pa.Array, Mask]] = field(default_factory=dict, init=False)
 
     @property
@@ -209,15 +209,12 @@ def _of_columns(columns: list[sources.NamedColumn], options: ReadOptions) -> Tex
     numbers = np.arange(1, len(columns[0][1]) + 1 if columns else 1)
     texts = [sources.as_text(cells) for _, cells in columns]
     table = TextTable(
-        source="DataFrame",
         options=options,
-        delimiter=None,
         naming="the names given" if options.names else "its own names",
         names=_column_names([name for name, _ in columns], options),
         columns=tuple(cells for cells, _ in texts),
         types=tuple(stored_as for _, stored_as in texts),
         row_numbers=numbers,
-        notes=(),
     )
     kept = np.ones(len(numbers), bool)
     for span in options.skipped_rows():
@@ -230,40 +227,40 @@ def _of_grid(
 ) -> TextTable:
     if not len(grid):
         raise NothingLeftError(f"it is empty{f' in rows {options.rows}' if options.rows else ''}.")
-    layout = Layout(grid, options, expected)
-    check_size(len(layout.rows), layout.width)
-    header, notes = layout.header, layout.notes
-    names = [tidy(name) for name in header.cells] if header else []
-    names += [""] * (layout.width - len(names))
-    columns = [grid.column(j, layout.rows) for j in range(layout.width)]
+    lines = Lines(grid, options, expected)
+    header = Header(lines)
+    body = Body(lines, header)
+    check_size(len(body.rows), body.width)
+    names = [tidy(name) for name in header.row.cells] if header.row else []
+    names += [""] * (body.width - len(names))
+    columns = [grid.column(j, body.rows) for j in range(body.width)]
     filled = [np.asarray(pc.not_equal(cells, "")) for cells in columns]
-    used = [j for j in range(layout.width) if names[j] or filled[j].any()]
-    beside = _beside_the_table(used, filled, [j for j in used if name_key(names[j]) in layout.keys])
+    used = [j for j in range(body.width) if names[j] or filled[j].any()]
+    beside = _beside_the_table(used, filled, [j for j in used if lines.n_expected([names[j]])])
     # A few cells to the right of the last name stand beside the table too.
-    last = max((j for j in used if names[j]), default=layout.width)
+    last = max((j for j in used if names[j]), default=body.width)
     beside += [j for j in used if j > last and j not in beside and filled[j].mean() < 0.5]
     if beside and len(options.column_names()) < len(used):
         used = [j for j in used if j not in beside]
         named = listed([names[j] or f"column{j + 1}" for j in beside])
-        notes.append(f"Left out {named}: they are cells beside the table.")
+        body.notes.append(f"Left out {named}: they are cells beside the table.")
     # Blank columns are dropped. Without a header, those in the middle stay to keep the numbering.
-    kept = used if header or not used else list(range(used[0], used[-1] + 1))
-    naming = f"the names in row {header.number}" if header else ""
+    kept = used if header.row or not used else list(range(used[0], used[-1] + 1))
+    naming = f"the names in row {header.row.number}" if header.row else ""
     if options.names:
-        choices = (kept, used, list(range(layout.width)))
+        choices = (kept, used, list(range(body.width)))
         kept = next((own for own in choices if len(own) == len(options.column_names())), kept)
         naming = "the names given"
     is_text = grid.delimiter is not None
     table = TextTable(
-        source="",
         options=options,
         delimiter=grid.delimiter,
         naming=naming,
         names=_column_names([names[j] for j in kept], options),
         columns=tuple(columns[j] for j in kept),
         types=tuple(pa.string() if is_text or j in typed_as_text else pa.float64() for j in kept),
-        row_numbers=grid.numbers[layout.rows],
-        notes=tuple(notes),
+        row_numbers=grid.numbers[body.rows],
+        notes=tuple(body.notes),
     )
     return table.rows(np.any([filled[j] for j in kept], axis=0)) if beside else table
 

@@ -51,7 +51,8 @@ class Parser:
             if fits.all() or (fits.mean() > 0.5 and not matches(cells, NUMBER).any()):
                 return ("date", "") if notation.has_date(form) else ("number", "days")
         if self.plain(j) is not None:
-            return "number", ""
+            are_dates = matches(cells[:_FIRST_CELLS], notation.COMPACT_DATE).all()
+            return "date" if are_dates else "number", ""
         if len(pair := truth_pairs(cells.unique()[:20].to_pylist())) == 2 and ("0", "1") in pair:
             return "category", ""
         if matches(cells, NUMBER).mean() >= 0.5:
@@ -163,12 +164,10 @@ class Parser:
 
     def refuse_thousands(self, j: int, rows: Mask) -> None:
         """Refuse these cells if nothing in the table shows that their point is a decimal mark."""
-        if not rows.any() or self.table.types[j] != pa.string() or self.table.options.decimal:
-            return
-        if (
-            doubtful := rows & contains(self.table.columns[j], ".")
-        ).any() and not self.file_decimal:
-            raise self._ambiguity(j, doubtful)
+        if rows.any() and self.table.types[j] == pa.string() and not self.table.options.decimal:
+            doubtful = rows & contains(self.table.columns[j], ".")
+            if doubtful.any() and not self.file_decimal:
+                raise self._ambiguity(j, doubtful)
 
     def _ambiguity(self, j: int, doubtful: Mask) -> InputError:
         cell = self.table.value_cells(j)[0].filter(doubtful)[:1]
@@ -262,22 +261,18 @@ class Parser:
         doubtful[rows] = np.abs(day_first - month_first) > 0
         dotted = matches(cells, r"[0-9]+\..*")[np.isfinite(day_first)].all()
         if failures[0] == failures[1] and doubtful.any() and not dotted:
-            fixes = self.format_fixes(j, doubtful)
-            raise self.table.error(
-                f"{self.table.describe_cell(j, doubtful)} could have the day or the month first.",
-                Message(*fixes) or " Write the dates year first.",
-            )
+            self._refuse_times(j, doubtful, "could have the day or the month first")
         return day_first if failures[0] <= failures[1] else month_first
 
     def _refuse_times(self, j: int, bad: Mask, fault: str) -> None:
         if not bad.any():
             return
-        if fixes := self.format_fixes(j, bad):
+        if fixes := self._format_fixes(j, bad):
             raise self.table.error(f"{self.table.describe_cell(j, bad)} {fault}.", *fixes)
         advice = Message("Write them all alike, or give their form with ", Option("date_format"))
         raise self.table.refusal(j, bad, fault, advice)
 
-    def format_fixes(self, j: int, rows: Mask) -> list[Fix]:
+    def _format_fixes(self, j: int, rows: Mask) -> list[Fix]:
         """Each format that reads these cells and those like them, with what it makes of one."""
         cells = self.table.value_cells(j)[0]
         rows = rows & matches(cells, ".*[0-9].*")
