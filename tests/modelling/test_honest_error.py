@@ -187,16 +187,12 @@ def test_a_gap_widens_an_interval_in_proportion_under_the_log_link():
     assert min(coverage(model, own) for own in (new[new.a < 0.2], new[new.a > 0.8])) >= 0.8
 
 
-def test_many_outliers_are_fitted_robustly_but_rare_events_are_not_outliers():
-    rows, is_wild = plain(800), np.arange(200) % 20 == 0
-    table, new = rows[:200], rows[200:]
-    with pytest.warns(UserWarning, match="robust loss|distrusts 10 rows") as notes:
-        model = TableRegressor(max_units=3).fit(table[["a", "b"]], table.y + 20 * is_wild)
-    assert "loss='squared_error'" in str(notes[0].message)
-    with warnings.catch_warnings(action="ignore"):
-        assert np.sqrt(np.mean((model.predict(new) - new.y) ** 2)) < 0.13
-        events = TableRegressor(max_units=1).fit(table[["a", "b"]], 20.5 * is_wild + 1)
-        assert events.predict(new).mean() == pytest.approx(2, abs=0.3)
+def test_large_values_that_recur_count_in_the_mean_of_a_table_too():
+    rows = plain(200)
+    y = rows.y + 100 + 30_000 * (np.arange(200) % 50 == 0)
+    with pytest.warns(UserWarning, match="loss='robust'"):
+        model = TableRegressor(max_units=1).fit(rows[["a", "b"]], y)
+    assert model.predict(rows).mean() == pytest.approx(y.mean(), rel=0.15)
 
 
 @pytest.mark.parametrize("n_blanks", [0, 3, 40])

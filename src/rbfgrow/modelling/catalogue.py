@@ -63,12 +63,6 @@ class Choice(NamedTuple):
     recipe: Recipe
     can_be_saved: bool
 
-    @property
-    def params(self) -> dict[str, Any]:
-        """The parameters of the recipe's one variant."""
-        (params,) = self.recipe.variants.values()
-        return params
-
     def limited(self, max_parameters: int) -> "Choice":
         """The same with at most so many parameters, unless it already has a lower limit."""
         ((label, params),) = self.recipe.variants.items()

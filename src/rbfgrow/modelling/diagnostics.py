@@ -19,8 +19,6 @@ _NOISE_FREE = 1e-3
 _FAR = 12.0
 # Far residuals matter if their RMS over all rows is this share of the target's deviation.
 _HARMFUL = 0.1
-# Outliers are this many times as far as any other row. A long tail leaves no such gap.
-_APART = 3.0
 _MOST_ROWS_NAMED = 20
 
 
@@ -52,41 +50,25 @@ def notes_on_rows(
     if len(distrusted):
         count, named = counted(len(distrusted), "row"), _named(table.row_numbers[distrusted])
         yield f"{choice.name} distrusts {count}, left out for an outlier: {named}."
-    if len(rows := far_rows(table, choice, model, distrusted)[0]):
-        yield Message(
-            f"Most of the squared error comes from {counted(len(rows), 'row')} far from the "
-            f"fit: {_named(table.row_numbers[rows])}.",
-            Fix("loss", "robust", "If such values are faults,"),
-        )
-
-
-def far_rows(
-    table: Table, choice: Choice, model: TableModel, distrusted: np.ndarray
-) -> tuple[np.ndarray, bool]:
-    """Rows that spoil a fit by least squares, and whether they are outliers and no long tail."""
+    # By default only a few rows are left out, so a table with more outliers would get no word.
     has_plain_loss = getattr(model.estimator, "loss", None) == "squared_error"
     if not (has_plain_loss and choice.can_be_saved) or table.classes:
-        return np.zeros(0, int), False
-    codes = table.codes(model.encoding, slice(table.n_rows))
-    # What a blank hides is no fault.
-    n_blanks = np.isnan(codes).sum(axis=1)
-    rows = np.setdiff1d(np.flatnonzero(n_blanks <= np.median(n_blanks)), distrusted)
-    Y, y_pred = table.Y[rows], model.predict_codes(codes[rows])
-    Y = np.where(np.isnan(Y).all(axis=0), y_pred, Y)  # These rows may all lack a target.
+        return
+    rows = np.setdiff1d(np.arange(table.n_rows), distrusted)
+    y_pred = model.predict_codes(table.codes(model.encoding, rows))
     # Under the log link, a large value's error is large too.
     scales = np.where(model.output_stage.log_links & (y_pred > 0), y_pred, 1)
-    errors = (Y - y_pred) / scales
+    errors = (table.Y[rows] - y_pred) / scales
     sizes = np.abs(errors - np.nanmedian(errors, axis=0))
     far = sizes > _FAR * np.nanmedian(sizes, axis=0)
     theirs, others = (np.nanmean((sizes * scales * own) ** 2, axis=0) for own in (far, ~far))
-    far &= theirs > np.maximum(others, (_HARMFUL * np.nanstd(Y, axis=0)) ** 2)
-    are_outliers = bool(far.any())
-    for k in np.flatnonzero(far.any(axis=0)):
-        own, rest = far[:, k], ~far[:, k] & ~np.isnan(Y[:, k])
-        are_outliers &= sizes[own, k].min() > _APART * sizes[rest, k].max()
-        # Where the target mostly has one value, such as 0, its rare events are what is asked for.
-        are_outliers &= np.mean(Y[rest, k] == np.median(Y[rest, k])) < 0.5
-    return rows[far.any(axis=1)], are_outliers
+    matters = theirs > np.maximum(others, (_HARMFUL * np.nanstd(table.Y[rows], axis=0)) ** 2)
+    if len(numbers := table.row_numbers[rows[far[:, matters].any(axis=1)]]):
+        yield Message(
+            f"Most of the squared error comes from {counted(len(numbers), 'row')} far from the "
+            f"fit: {_named(numbers)}.",
+            Fix("loss", "robust", "If such values are faults,"),
+        )
 
 
 def _named(numbers: np.ndarray) -> str:

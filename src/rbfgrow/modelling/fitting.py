@@ -27,7 +27,7 @@ from rbfgrow.modelling.catalogue import (
     choose_recipe,
     find_entry,
 )
-from rbfgrow.modelling.diagnostics import errors_follow_row_order, far_rows, notes_on_rows
+from rbfgrow.modelling.diagnostics import errors_follow_row_order, notes_on_rows
 from rbfgrow.modelling.estimators import File, as_estimator
 from rbfgrow.modelling.explanation import gap_spreads, importances, input_summaries
 from rbfgrow.modelling.files import check_model_path, check_picture_path
@@ -166,16 +166,6 @@ def fit_model(
     else:
         final, *folds = fit_each(every, *trained)
         final = _described(table, choice, final)
-    is_default_loss = options.loss is None and "loss" not in choice.params
-    if is_default_loss and far_rows(table, choice, final.model, final.distrusted_rows)[1]:
-        options = replace(options, loss="robust")
-        choice = choose_recipe(options, table.task)
-        final = fit_model(table, choice, options, evaluate=evaluate, is_command=is_command)
-        note = Message(
-            "Outliers spoilt the fit by least squares, so the robust loss is used.",
-            Fix("loss", "squared_error", "If such values are real, and the mean must count them,"),
-        )
-        return replace(final, notes=(note, *final.notes))
     if draw is None:
         return final
     judged = table
@@ -219,7 +209,7 @@ def fit_rows(
     table: Table, choice: Choice, rows: np.ndarray, *, seed: int, verbose: bool = False
 ) -> TableFit:
     """Encode, scale, search and fit, all from `rows` alone. `verbose` shows a network grow."""
-    params = choice.params
+    (params,) = choice.recipe.variants.values()
     if isinstance(by_label := params.get("class_weight"), Mapping) and table.labels is not None:
         if unknown := by_label.keys() - set(table.labels):
             raise InputError(f"class_weight names {unknown}, but the labels are {table.labels}.")
