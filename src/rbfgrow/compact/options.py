@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from rbfgrow.compact.losses import Link
-
 
 @dataclass(frozen=True)
 class Tuning:
@@ -27,8 +25,10 @@ class Tuning:
     log_link_gain: float = 0.65
     # A warp must gain this much for each row, times the square root of the number of rows.
     warp_gain: float = 2.5
-    # Under a log link, other inputs are compressed beyond this many deviations.
+    # Under a log link, other inputs are compressed beyond this many deviations, unless that
+    # multiplies the error of a linear fit by this much.
     gentle_warp: float = 3.0
+    gentle_warp_cost: float = 1.2
     # Warped inputs also keep their plain slopes if each gains this much chi-square on average.
     plain_slope_gain: float = 20.0
     # With more inputs than this, the units see at most so many of them, and so many components.
@@ -67,6 +67,9 @@ class Tuning:
     least_probability: float = 0.005
     # The ramps on each input by which the step from a logarithm to a mean may vary.
     smearing_ramps: int = 5
+    # In that regression, the least ratio, and the most that one row counts, as a share of all.
+    least_ratio: float = 0.03
+    smearing_influence: float = 0.03
 
     # Growth adds this share of the units at a time, each the best of so many candidates.
     growth: float = 0.25
@@ -132,8 +135,7 @@ class Options:
     """The estimators' parameters, checked. `alpha` is None for "auto".
 
     `report` is called after each training, with the units and the iterations. `cost` gives the
-    parameters that a network in standard units would have in the table's. `log_link` suits the
-    target's raw values, or is None if some are negative.
+    parameters that a network in standard units would have in the table's.
     """
 
     n_units: int | None
@@ -145,7 +147,6 @@ class Options:
     extra_teachers: tuple[Any, ...] = ()
     alpha: float | None = None
     link: str = "identity"
-    log_link: Link | None = None
     max_parameters: float = math.inf
     cost: Callable[[Any], int] = lambda network: network.n_free
     report: Callable[[int, int], object] = lambda n_units, n_iter: None

@@ -21,7 +21,7 @@ from rbfgrow.compact.preprocessing import Preprocessor
 from rbfgrow.compact.rows import Network
 from rbfgrow.compact.sharing import shared_network
 from rbfgrow.compact.table import Table
-from rbfgrow.compact.targets import TargetFit, fit_target
+from rbfgrow.compact.targets import TargetFit, examine, fit_target
 from rbfgrow.compact.wide import Projection, linear_remainder
 from rbfgrow.networks.error_model import ErrorModel
 from rbfgrow.networks.warped_rbf import WarpedRBFNetwork
@@ -70,10 +70,14 @@ def fit_network(table: Table, loss: Loss, options: Options) -> FitResult:
     tables = [
         replace(table, Y=table.Y[:, own])[at] for own, at in zip(columns, places, strict=True)
     ]
-    for own in tables if loss.is_least_squares and warp_gain < np.inf else ():
-        preprocessor = guarded(
-            preprocessor, own[np.arange(0, len(own), 1 + len(own) // 3000)], options
-        )
+    targets = [examine(replace(t, X=narrow(t.X)), preprocessor, loss, options) for t in tables]
+    scales = preprocessor.warp.scales
+    for target in targets:
+        if target.loss.link.name == "log" and warp_gain < np.inf and tuning.gentle_warp:
+            kept = target.table[~target.distrusted]
+            preprocessor = guarded(preprocessor, kept, target.loss.link, tuning)
+    if not np.array_equal(scales, preprocessor.warp.scales):
+        targets = [replace(target, kernel=None) for target in targets]
 
     def restored(
         network: Network, means: Array | float, deviations: Array | float
@@ -84,17 +88,16 @@ def fit_network(table: Table, loss: Loss, options: Options) -> FitResult:
     options = replace(options, cost=lambda network: restored(network, 0, 1).n_parameters)
     # Several targets meet the budget together.
     alone = options if len(tables) == 1 else replace(options, max_parameters=np.inf)
-    fits = [fit_target(replace(t, X=narrow(t.X)), preprocessor, loss, alone) for t in tables]
+    fits = [fit_target(target, preprocessor, alone) for target in targets]
     shared, path = shared_network(fits, preprocessor, options)
     means = np.concatenate([fit.problem.mean for fit in fits])
     deviations = np.concatenate([fit.problem.deviation for fit in fits])
     network = restored(shared, means, deviations)
 
-    def kriging_error(fit: TargetFit, X: Array) -> Array:
-        """The squared error that kriging expects of the network."""
-        process = Kriging.fit(fit.problem.rows[: tuning.kernel_rows], fit.problem.kernel)
-        rows, outputs = preprocessor.rows(narrow(X)), fit.outputs(narrow(X))
-        return process.variances(rows) + (process.predict(rows) - outputs)[0] ** 2
+    def kriging_error(process: Kriging, own: Network, X: Array) -> Array:
+        """The squared error that kriging expects of a target's network."""
+        rows = preprocessor.rows(narrow(X))
+        return process.variances(rows) + (process.predict(rows) - own.predict(rows))[0] ** 2
 
     sizes = [(restored(other, 0, 1), error) for other, error in path]
     result = FitResult(network, sizes, fits, distrusted, [], [])
@@ -110,7 +113,8 @@ def fit_network(table: Table, loss: Loss, options: Options) -> FitResult:
         if projection is not None and room >= network.slopes[:, columns[j]].size:
             held_out += _add_remainder(network, columns[j], kept, problem.loss)
         if loss.is_least_squares:
-            link, expected = problem.loss.link, partial(kriging_error, fit)
+            process = Kriging.fit(problem.rows[: tuning.kernel_rows], problem.kernel)
+            link, expected = problem.loss.link, partial(kriging_error, process, fit.network)
             errors = calibrate(network, j, kept, held_out[:, 0], link, expected, tuning)
             result.error_models.append(errors)
             result.bounds.append(choose_bounds(kept.Y[:, 0]))

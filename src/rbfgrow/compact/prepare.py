@@ -9,7 +9,7 @@ from rbfgrow.arrays import Array, Indices
 from rbfgrow.compact.kriging import Kriging, best_hyperparameters
 from rbfgrow.compact.least_squares import Prior, solve
 from rbfgrow.compact.losses import Link, Loss, every_class
-from rbfgrow.compact.options import Options, Tuning
+from rbfgrow.compact.options import Tuning
 from rbfgrow.compact.preprocessing import Preprocessor, Scaler
 from rbfgrow.compact.rows import Rows
 from rbfgrow.compact.table import Table
@@ -54,15 +54,18 @@ class Problem:
 
 
 def prepare(
-    table: Table, preprocessor: Preprocessor, loss: Loss, options: Options, rng: np.random.Generator
+    table: Table,
+    preprocessor: Preprocessor,
+    loss: Loss,
+    kernel: Array | None,
+    tuning: Tuning,
+    rng: np.random.Generator,
 ) -> Problem:
-    """The problem, with the link that `options` gives or that suits the target."""
-    tuning, seen = options.tuning, rng.permutation(len(table))[: options.tuning.teacher_rows]
-    sample = table[seen]
-    rows = preprocessor.rows(sample.X, sample.Y, sample.weights)
-    mean, deviation, classes = np.zeros(len(rows.targets)), np.ones(len(rows.targets)), None
+    """The problem. `kernel` holds kriging's hyperparameters, if they are known already."""
+    seen = rng.permutation(len(table))[: tuning.teacher_rows]
+    sample, link, m = table[seen], loss.link, table.Y.shape[1]
+    mean, deviation = np.zeros(m), np.ones(m)
     if loss.is_least_squares:
-        link, kernel = choose_link(rows, options)
         scaler = Scaler(link.apply(table.Y), table.weights)
         table = replace(table, Y=scaler.apply(link.apply(table.Y)))
         # Along a long tail, a chance slope would do much harm, and exp would magnify any slope.
@@ -74,13 +77,14 @@ def prepare(
         chi_square = len(sample) * np.log(errors[0] / errors[1])
         if link.name == "log" or chi_square < tuning.plain_slope_gain * len(lean.warp.columns):
             preprocessor = lean
-        rows = preprocessor.rows(sample.X, table.Y[seen], sample.weights)
-        loss, mean, deviation = replace(loss, link=link), scaler.mean, scaler.deviation
-    else:
-        kernel, classes = best_hyperparameters(rows, tuning)[0], every_class(rows.targets).argmax(0)
+        mean, deviation = scaler.mean, scaler.deviation
+    rows = preprocessor.rows(sample.X, table.Y[seen], sample.weights)
+    if kernel is None:
+        kernel = best_hyperparameters(rows, tuning)[0]
 
     folds: list[Part] = []
     if len(rows) >= FOLDS and sample.n_groups > 1:
+        classes = None if loss.is_least_squares else every_class(rows.targets).argmax(axis=0)
         folds = Splitter(len(rows), sample.groups, classes=classes).folds(FOLDS)
         # Groups can make folds uneven. Those nearest to an even share come first.
         folds.sort(key=lambda fold: abs(len(fold[1]) - len(rows) / FOLDS))
@@ -88,62 +92,59 @@ def prepare(
     return Problem(table, preprocessor, loss, mean, deviation, seen, rows, folds, kernel)
 
 
-def guarded(preprocessor: Preprocessor, table: Table, options: Options) -> Preprocessor:
-    """Gentle warps for a target that may get the log link, unless they spoil its linear fit.
+def guarded(preprocessor: Preprocessor, table: Table, link: Link, tuning: Tuning) -> Preprocessor:
+    """Gentle warps for a target under the log link, unless they spoil its linear fit.
 
     Without them, the prediction would grow exponentially with a new row's outlying input.
     """
-    tuning, y = options.tuning, table.Y
-    if options.link == "identity" or y.min() < 0 or not np.ptp(y) or not tuning.gentle_warp:
-        return preprocessor
+    table = table[np.arange(0, len(table), 1 + len(table) // 3000)]
     gentle = preprocessor.with_gentle_warps(table.X, table.weights, tuning.gentle_warp)
-    # Times the geometric mean, logarithms compare with the plain target (Box and Cox 1964).
-    logs = Link.log(y := y / y.max()).apply(y)
-    z = (logs - logs.mean()) * np.exp(logs.mean())
-    plain, logged, warped = (
-        _linear_error(own.without_plain_slopes().rows(table.X, targets, table.weights))
-        for own, targets in ((preprocessor, y), (preprocessor, z), (gentle, z))
+    plain, warped = (
+        _linear_error(own.without_plain_slopes().rows(table.X, link.apply(table.Y), table.weights))
+        for own in (preprocessor, gentle)
     )
-    is_likely = options.link == "log" or np.log(plain / logged) > 1.5 * tuning.log_link_gain
-    return gentle if is_likely and warped < 1.2 * logged else preprocessor
+    return gentle if warped < tuning.gentle_warp_cost * plain else preprocessor
 
 
 def _linear_error(rows: Rows) -> float:
     return solve(rows, Prior.first(rows, 0.0), Units.none(len(rows.inputs))).mse + Loss.negligible
 
 
-def choose_link(rows: Rows, options: Options) -> tuple[Link, Array]:
-    """The link under which kriging describes these rows better, and kriging's hyperparameters."""
-    y, log = rows.targets[0], options.log_link
-    links = [log if log and options.link == "log" else Link()]
+def choose_link(rows: Rows, log: Link, tuning: Tuning) -> tuple[Link, Array | None]:
+    """The link under which kriging describes these rows better, and any hyperparameters found."""
+    y = rows.targets[0]
     # Over a narrow range the logarithm is nearly a straight line.
-    is_wide = y.max() > 1.5 * y.min() and len(np.unique(y)) > 2
-    if log and options.link == "auto" and is_wide and len(rows) >= 2 * FOLDS:
-        links.append(log)
-    fits = [_krige(rows, link, options.tuning) for link in links]
-    kernels, likelihoods, misses = zip(*fits, strict=True)
+    if y.max() <= 1.5 * y.min() or len(np.unique(y)) <= 2 or len(rows) < 2 * FOLDS:
+        return Link(), None
+    kernels, likelihoods, misses = zip(
+        *(_krige(rows, k, tuning) for k in (Link(), log)), strict=True
+    )
     # Wherever large values scatter more the logarithm is likelier, even if it predicts worse, so
     # the error counts too. But the largest few rows decide the error, so it counts only so far.
-    gain = likelihoods[-1] - likelihoods[0] + max(2 * (misses[0] - misses[-1]), -0.5)
-    best = int(gain > options.tuning.log_link_gain)
-    return links[best], kernels[best]
+    gain = likelihoods[1] - likelihoods[0] + max(2 * (misses[0] - misses[1]), -0.5)
+    return (log, kernels[1]) if gain > tuning.log_link_gain else (Link(), kernels[0])
 
 
 def _krige(rows: Rows, link: Link, tuning: Tuning) -> tuple[Array, float, float]:
-    """The best hyperparameters, a row's log-likelihood, and the log of the leave-one-out RMSE."""
+    """The best hyperparameters, a row's log-likelihood, and the log of the leave-one-out RMSE.
+
+    A few huge values can be explained away as isolated, which flatters the marginal likelihood. So
+    it is averaged with the likelihood of the leave-one-out errors under one normal distribution.
+    """
     rows = rows[: tuning.kernel_rows]
     y, z = rows.targets[0], link.apply(rows.targets.T)
     scaler = Scaler(z, rows.weights)
     rows = replace(rows, targets=scaler.apply(z).T)
     kernel, cost = best_hyperparameters(rows, tuning)
-    jacobian = np.log(scaler.deviation[0]) + (z.mean() if link.name == "log" else 0)
     process = Kriging.fit(rows, kernel)
-    left_out = (
-        z[:, 0]
-        - scaler.deviation * process.dual[:, 0] / cholesky_inverse(process.factor).diagonal()
+    errors = process.dual[:, 0] / cholesky_inverse(process.factor).diagonal()
+    misses = link.undo(z[:, 0] - scaler.deviation * errors) - y
+    of_errors, of_misses = (
+        np.log(np.hypot.reduce(own * rows.root_weights) + np.finfo(float).tiny)
+        for own in (errors, misses)
     )
-    miss = np.hypot.reduce((link.undo(left_out) - y) * rows.root_weights) + np.finfo(float).tiny
-    return kernel, -cost / len(y) - jacobian, np.log(miss)
+    jacobian = np.log(scaler.deviation[0]) + (z.mean() if link.name == "log" else 0)
+    return kernel, -(cost / len(y) + of_errors) / 2 - jacobian, of_misses
 
 
 def choose_bounds(y: Array) -> tuple[float, float]:

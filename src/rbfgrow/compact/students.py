@@ -96,7 +96,7 @@ def _larger_students(
         excess = abs(selector.best(path).error - transfer.least_error)
         excess /= stack.error + loss.negligible
         larger = int(min(size * excess * tuning.size_factor, options.max_units))
-        if not options.n_units and larger > 1.5 * size:
+        if not options.n_units and larger > 1.5 * size and selector.best(path) is path[-1]:
             yield trained(larger)
 
 

@@ -11,8 +11,8 @@ from rbfgrow.arrays import Array, Indices
 from rbfgrow.learners.checks import refuse_masked
 from rbfgrow.splitting.repeats import repeat_groups
 
-# Equal rows are not merged if they have this many copies on average.
-MOSTLY_COPIES = 5
+# Equal rows are not merged if they have this many copies on average; on a grid, fewer will do.
+MOSTLY_COPIES, REPLICATES = 5, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +92,7 @@ def training_table(
     filled = np.nan_to_num(Y, nan=np.inf)
     differs = (X[1:] != X[:-1]).any(axis=1) | (filled[1:] != filled[:-1]).any(axis=1)
     is_new = np.append(True, differs | (labels[1:] != labels[:-1]))
-    if is_new.sum() * MOSTLY_COPIES <= len(X):
+    if _are_replicated(X[is_new], len(X)):
         is_new[:] = True
     places[order] = np.cumsum(is_new) - 1
     merged = np.bincount(places[order], weights[order] / weights.max())
@@ -106,6 +106,12 @@ def training_table(
     if repeats is not None:
         repeats = np.unique(repeats * (labels.max() + 1) + labels, return_inverse=True)[1]
     return Table(X, Y, merged / merged.mean(), labels, repeats), places
+
+
+def _are_replicated(distinct: Array, n_rows: int) -> bool:
+    copies = n_rows / len(distinct)
+    is_grid = (2 * len(np.unique(column)) <= len(distinct) for column in distinct.T)
+    return copies >= MOSTLY_COPIES or (copies >= REPLICATES and all(is_grid))
 
 
 def checked_weights(sample_weight: ArrayLike | None, n_rows: int) -> Array:

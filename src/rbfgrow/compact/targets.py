@@ -25,6 +25,19 @@ from rbfgrow.compact.transfer import transfer_set
 
 
 @dataclass(frozen=True, eq=False)
+class Target:
+    """Rows with one target, whether each is left out, and the loss with its link.
+
+    `kernel` holds kriging's hyperparameters, if choosing the link has found them.
+    """
+
+    table: Table
+    distrusted: np.ndarray
+    loss: Loss
+    kernel: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class TargetFit:
     """A network in the problem's standard units, and what was learnt on the way.
 
@@ -58,23 +71,51 @@ class TargetFit:
         return self.network.predict(self.problem.preprocessor.rows(X))
 
 
-def fit_target(table: Table, preprocessor: Preprocessor, loss: Loss, options: Options) -> TargetFit:
+def examine(table: Table, preprocessor: Preprocessor, loss: Loss, options: Options) -> Target:
+    """Find the target's outliers, and choose its link on the other rows."""
+    tuning, distrusted = options.tuning, np.zeros(len(table), bool)
+    if not loss.is_least_squares:
+        return Target(table, distrusted, loss)
+    log = Link.log(table.Y) if table.Y.min() >= 0 else None
+    if len(table) < MIN_ROWS or len(np.unique(table.Y)) <= 2:
+        loss, sample = SquaredError(), table
+    elif isinstance(loss, StudentT):
+        sample, medians = _neighbours_medians(table, preprocessor, options.seed)
+        misses = np.abs(sample.Y[:, 0] - medians[0])
+        sample = sample[misses <= np.quantile(misses, 0.8)]
+    else:
+        y, distrusted = screen_target(table, preprocessor, tuning)
+        table = replace(table, Y=y[:, None])
+        sample = table[~distrusted]
+
+    if log is None or options.link == "identity":
+        return Target(table, distrusted, loss)
+    if options.link == "log":
+        return Target(table, distrusted, replace(loss, link=log))
+    sample = sample.averaged()
+    order = np.random.default_rng(options.seed).permutation(len(sample))
+    sample = sample[order[: tuning.kernel_rows]]
+    link, kernel = choose_link(preprocessor.rows(sample.X, sample.Y, sample.weights), log, tuning)
+    return Target(table, distrusted, replace(loss, link=link), kernel)
+
+
+def fit_target(target: Target, preprocessor: Preprocessor, options: Options) -> TargetFit:
     """Fit to the rows that can be trusted."""
-    options = replace(options, log_link=Link.log(table.Y) if table.Y.min() >= 0 else None)
-    if not loss.is_least_squares or len(table) < MIN_ROWS or len(np.unique(table.Y)) <= 2:
-        plain = SquaredError() if loss.is_least_squares else loss
-        return _fit_design(table, preprocessor, plain, options)
-    if isinstance(loss, StudentT):
-        return _fit_robustly(table, preprocessor, loss, options)
-    y, distrusted = screen_target(table, preprocessor, options.tuning)
-    return _fit_trusted(replace(table, Y=y[:, None]), distrusted, preprocessor, options)
+    if isinstance(target.loss, StudentT):
+        return _fit_robustly(target.table, preprocessor, target.loss, options)
+    fit = _fit_design(target, preprocessor, options)
+    held_out = np.full(target.table.Y.T.shape, np.nan)
+    held_out[:, ~target.distrusted] = fit.held_out
+    return replace(fit, held_out=held_out, distrusted=target.distrusted)
 
 
-def _fit(table: Table, preprocessor: Preprocessor, loss: Loss, options: Options) -> TargetFit:
+def _fit(
+    table: Table, preprocessor: Preprocessor, loss: Loss, kernel: Array | None, options: Options
+) -> TargetFit:
     """prepare -> cross-fit the teachers -> transfer set -> student path -> select."""
     rng, tuning = np.random.default_rng(options.seed), options.tuning
-    problem = prepare(table, preprocessor, loss, options, rng)
-    rows, loss, held_out = problem.rows, problem.loss, np.full(table.Y.T.shape, np.nan)
+    problem = prepare(table, preprocessor, loss, kernel, tuning, rng)
+    rows, held_out = problem.rows, np.full(table.Y.T.shape, np.nan)
     trainer = Trainer(options, rng, neighbour_error(rows) if tuning.noise_ceiling else np.inf)
     weights, transfer = np.eye(len(NAMES))[0], None
     selector = Selector(tuning.tolerance, loss.negligible, options.max_parameters)
@@ -95,14 +136,8 @@ def _fit(table: Table, preprocessor: Preprocessor, loss: Loss, options: Options)
         is_given = len(path[-1].network.units) == options.n_units
         chosen = path[-1] if is_given else selector.select(path)
 
-        outputs, weights, tested = stack.held_out, stack.weight_of_each, rows[problem.tested]
-        if transfer.has_real_checks:
-            outputs = chosen.network.predict(tested)
-        elif loss.is_least_squares:
-            # The student errs more than the stack, and its error bars must show it.
-            growth = np.sqrt((chosen.error + loss.negligible) / (stack.error + loss.negligible))
-            outputs = tested.targets + growth * (outputs - tested.targets)
-        held_out[:, problem.seen[problem.tested]] = outputs
+        weights = stack.weight_of_each
+        held_out[:, problem.seen[problem.tested]] = transfer.held_out(chosen, stack, problem)
 
     network = trainer.finish(on_all_rows(chosen.network, problem, transfer, trainer, pruner))
     alpha = network.prior.alpha if isinstance(network, Fit) else pruner.ridge
@@ -117,42 +152,33 @@ def _fit_robustly(
     table: Table, preprocessor: Preprocessor, loss: StudentT, options: Options
 ) -> TargetFit:
     """Newton steps on the robust loss. The first starts from the neighbours, on some rows."""
-    part = table[np.random.default_rng(options.seed).permutation(len(table))[:MAX_ROWS]]
-    rows = preprocessor.rows(part.X, part.Y, part.weights)
-    means = np.median(rows.targets[:, nearest(rows.inputs, np.arange(len(rows)), NEIGHBOURS)], 2)
-    misses = np.abs(rows.targets - means)[0]
-    bulk = rows[np.flatnonzero(misses <= np.quantile(misses, 0.8))]
-    link = choose_link(bulk, options)[0]
-    options = replace(options, link=link.name)
+    (part, means), link = _neighbours_medians(table, preprocessor, options.seed), loss.link
     for _ in range(options.tuning.robust_steps):
         outputs, targets = link.apply(means), link.apply(part.Y.T)
         working = link.undo(outputs + loss.newton_step(outputs, targets)[0]).T
         scale = max(loss.scale(targets - outputs), 1e-5 * loss.scale(targets - np.median(targets)))
         distrusted = np.abs(targets - outputs)[0] > 8 * scale
-        fit = _fit_trusted(replace(part, Y=working), distrusted, preprocessor, options)
+        step = Target(replace(part, Y=working), distrusted, SquaredError(link))
+        fit = fit_target(step, preprocessor, options)
         part, means = table, link.mean(fit.problem.on_link_scale(fit.outputs(table.X)).T)
     return fit
 
 
-def _fit_trusted(
-    table: Table, distrusted: np.ndarray, preprocessor: Preprocessor, options: Options
-) -> TargetFit:
-    fit = _fit_design(table[~distrusted], preprocessor, SquaredError(), options)
-    held_out = np.full((1, len(table)), np.nan)
-    held_out[:, ~distrusted] = fit.held_out
-    return replace(fit, held_out=held_out, distrusted=distrusted)
+def _neighbours_medians(table: Table, preprocessor: Preprocessor, seed: int) -> tuple[Table, Array]:
+    """A sample of the rows, and (1, n) the median target around each."""
+    part = table[np.random.default_rng(seed).permutation(len(table))[:MAX_ROWS]]
+    near = nearest(preprocessor.rows(part.X).inputs, np.arange(len(part)), NEIGHBOURS)
+    return part, np.median(part.Y.T[:, near], axis=2)
 
 
-def _fit_design(
-    table: Table, preprocessor: Preprocessor, loss: Loss, options: Options
-) -> TargetFit:
+def _fit_design(target: Target, preprocessor: Preprocessor, options: Options) -> TargetFit:
     """Fit the mean of each design point's repeats, unless the points do not predict one another."""
-    tuning, points = options.tuning, table.repeats
-    if points is None or not tuning.average_repeats:
-        return _fit(table, preprocessor, loss, options)
+    table, loss, tuning = target.table[~target.distrusted], target.loss, options.tuning
+    if (points := table.repeats) is None or not tuning.average_repeats:
+        return _fit(table, preprocessor, loss, target.kernel, options)
     means = table.averaged()
-    fit = _fit(means, preprocessor, loss, options)
-    problem, loss = fit.problem, fit.problem.loss
+    fit = _fit(means, preprocessor, loss, target.kernel, options)
+    problem = fit.problem
     targets = ((loss.link.apply(table.Y) - problem.mean) / problem.deviation).T
     # Noise on the inputs moves the outputs of repeats apart, and adds to their errors.
     outputs, at_means = fit.outputs(table.X), fit.outputs(means.X)[:, points]
@@ -170,12 +196,13 @@ def _fit_design(
         and all(len(np.unique(column)) <= tuning.factorial_levels for column in means.X.T)
     ):
         # The points of a factorial design will recur, so their repeats may be split across folds.
-        return _fit(Table(means.X[points], table.Y, table.weights), preprocessor, loss, options)
+        unaveraged = Table(means.X[points], table.Y, table.weights)
+        return _fit(unaveraged, preprocessor, loss, None, options)
     scatter = loss.divergence(outputs, targets) - loss.divergence(at_means, centres)
     added = max(np.average(scatter, weights=table.weights), 0)
     path = [replace(student, error=student.error + added) for student in fit.path]
     held_out = fit.held_out[:, points] + outputs - at_means
-    return replace(fit, path=path, held_out=held_out, distrusted=np.zeros(len(table), bool))
+    return replace(fit, path=path, held_out=held_out)
 
 
 def _smeared(
@@ -185,7 +212,7 @@ def _smeared(
 
     The step is the larger the noisier the rows are, so it is a regression too.
     """
-    rows, link = problem.rows, problem.loss.link
+    rows, link, tuning = problem.rows, problem.loss.link, options.tuning
     fitted, outputs = network.predict(rows), held_out[:, problem.seen]
     known = np.flatnonzero(~np.isnan(outputs[0]))
     if not known.size:
@@ -196,9 +223,10 @@ def _smeared(
     predicted += np.average(logs - predicted, weights=weights)
     ratios = link.undo(logs) / link.mean(predicted).clip(1e-100)
     signals = np.vstack([fitted, rows.inputs]).T
-    n_ramps = np.full(signals.shape[1], options.tuning.smearing_ramps)
-    # One large ratio may raise the level, but not set a slope.
-    step = fit_log_mean(signals[known], n_ramps, ratios, weights, groups, nu=0.03 * len(known))[0]
+    n_ramps = np.full(signals.shape[1], tuning.smearing_ramps)
+    # One large ratio may raise the level, but not set a slope. Zeros would draw it down for ever.
+    floored, nu = ratios.clip(tuning.least_ratio), tuning.smearing_influence * len(known)
+    step = fit_log_mean(signals[known], n_ramps, floored, weights, groups, nu)[0]
 
     rows = rows.along(network.directions)
     rows = replace(rows, targets=step.predict(signals)[None] / problem.deviation)

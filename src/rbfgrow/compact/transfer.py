@@ -9,6 +9,7 @@ from rbfgrow.compact.losses import Loss
 from rbfgrow.compact.options import Tuning
 from rbfgrow.compact.prepare import Problem
 from rbfgrow.compact.rows import Network, Rows, nearest
+from rbfgrow.compact.selection import Student
 from rbfgrow.compact.teachers import Stack
 
 NEIGHBOURS = 10
@@ -40,6 +41,23 @@ class TransferSet:
         if self.has_real_checks:
             return self.checks.held_out_error(outputs, loss)
         return self.least_error + max(self.checks.error(outputs, loss), 0)
+
+    def held_out(self, student: Student, stack: Stack, problem: Problem) -> Array:
+        """(m, n): outputs for the folds' test rows that err as the student would on new rows."""
+        tested, loss = problem.rows[problem.tested], problem.loss
+        if self.has_real_checks:
+            return student.network.predict(tested)
+        if not loss.is_least_squares:
+            return stack.held_out
+        # What the student adds to the stack's error lies first of all where it misses the stack.
+        taught = self.rows[-len(problem.rows) :][problem.tested]
+        outputs = student.network.predict(taught)
+        missed = taught.error(outputs, loss) + loss.negligible
+        added = min(student.error - stack.error, missed)
+        misses = np.sqrt(added / missed) * (outputs - taught.targets)
+        growth = (student.error - added + loss.negligible) / (stack.error + loss.negligible)
+        errors = np.sqrt(growth) * (stack.held_out - tested.targets)
+        return tested.targets + np.copysign(np.hypot(errors, misses), errors)
 
 
 def transfer_set(
