@@ -38,7 +38,7 @@ def test_it_finds_the_size_and_the_noise(n_rows):
     assert error_against_truth(model) < NOISE / 3
     chosen = model.error_curve_[model.size_curve_ == model.n_units_]
     assert chosen == pytest.approx(NOISE, rel=0.2)
-    assert chosen <= 1.02 * model.error_curve_.min()
+    assert chosen <= 1.013 * model.error_curve_.min()
     assert model.error_curve_[0] == pytest.approx(
         rmse(LinearRegression().fit(X, y).predict(X) - y), rel=0.1
     )
@@ -173,8 +173,8 @@ def test_max_units_caps_the_size_and_progress_shows_on_request(capsys):
     X, y = two_bumps(100)
     assert CompactRBF(max_units=1).fit(pd.DataFrame(X), y).n_units_ == 1
     assert capsys.readouterr() == ("", "")
-    CompactRBF(max_units=1, verbose=True).fit(X, y)
-    assert "trainings" in capsys.readouterr().err
+    model = CompactRBF(max_units=1, verbose=True).fit(X, y)
+    assert f"units={model.n_units_}]" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("n_rows", [1, 2, 4, 5, 6, 9])

@@ -86,3 +86,13 @@ def test_each_output_has_its_bounds_in_its_own_units():
     bounds = model.predict_interval(X)
     assert bounds.shape == (60, 2, 2)
     assert_allclose(bounds[:, :, 1], 100 * bounds[:, :, 0], atol=1e-3)
+
+
+def test_intervals_allow_for_where_the_student_misses_a_nearly_exact_teacher():
+    rng = np.random.default_rng(1000)
+    X = np.column_stack([rng.normal(size=(2300, 2)), rng.uniform(size=2300)])
+    y = np.sin(X[:, 0]) + X[:, 1] ** 2 / 3
+    model = rbfgrow.CompactRBF().fit(X[:300], y[:300])
+    lower, upper = model.predict_interval(X[300:]).swapaxes(0, 1)
+    assert np.mean((lower <= y[300:]) & (y[300:] <= upper)) > 0.85
+    assert np.median(upper - lower) < 1e-3

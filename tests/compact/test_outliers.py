@@ -65,6 +65,15 @@ def test_a_clean_function_is_left_as_it_is(function, seed):
     assert_array_equal(y, table.Y[:, 0])
 
 
+def test_values_that_only_a_faint_input_explains_are_left_as_they_are():
+    X = np.random.default_rng(1000).uniform(size=(1000, 2))
+    y = np.where(np.abs(X[:, 1] - 0.5) < 0.002, 1 - X[:, 0], X[:, 0])
+    table = training_table(X, y[:, None])[0]
+    screened, lone = screen_target(table, Preprocessor(table.X, table.weights, 2.5), Tuning())
+    assert not lone.any()
+    assert_array_equal(screened, table.Y[:, 0])
+
+
 def test_large_values_that_recur_are_a_tail():
     rng = np.random.default_rng(1000)
     X, y = rng.uniform(size=(1000, 2)), rng.gamma(20, 5, 1000)

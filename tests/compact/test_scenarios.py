@@ -70,6 +70,13 @@ def test_a_replicated_checkerboard_is_learnt(learner):
     assert accuracy(learner().fit(X, y), X, y) == 1
 
 
+@pytest.mark.parametrize("shape", [(2, 2, 2), (3, 4)])
+def test_an_interaction_is_learnt_from_a_factorial_design_in_triplicate(learner, shape):
+    X = np.repeat(np.indices(shape).reshape(len(shape), -1).T, 3, axis=0)
+    y = X.sum(axis=1) % 2
+    assert accuracy(learner().fit(X, y), X, y) == 1
+
+
 def test_a_table_of_few_distinct_rows_is_learnt_from_their_copies(learner, rng):
     X = rng.integers(0, 2, (200, 3))
     y = X.sum(axis=1) % 2

@@ -130,7 +130,7 @@ def test_no_rows_give_no_predictions():
 @pytest.mark.parametrize("loss", ["squared_error", "robust"])
 def test_more_than_a_few_wild_rows_are_named_and_the_robust_loss_is_offered(loss):
     x = np.linspace(0, 1, 200)
-    y = x + 1 + np.random.default_rng(1000).normal(0, 0.01, 200) + 50 * (np.arange(200) % 33 == 9)
+    y = x + np.random.default_rng(1000).normal(0, 0.01, 200) + 50 * (np.arange(200) % 33 == 9)
     table = pd.DataFrame({"x": x, "y": y})
     with pytest.warns(UserWarning, match="rows 7, 40, 73, 106, 139, 172") as caught:
         fit_table(table[3:], "y", test=table[:3], units=1, param={"loss": loss})

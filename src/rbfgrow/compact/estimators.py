@@ -87,6 +87,7 @@ class _Compact(BaseEstimator):
                     "In the data's own units the network has numbers beyond 1e308. Bring the "
                     "scales of X and y nearer to 1."
                 ) from None
+            progress.set_postfix(units=result.network.n_units)
         self.network_, self.n_iter_ = result.network, sum(iterations)
         self.distrusted_rows_ = np.flatnonzero(result.distrusted[places] & (places >= 0))
         self.size_curve_, self.error_curve_ = size_curve(result.targets)
@@ -206,8 +207,9 @@ class CompactRBF(WarpedRBFRegressor, _Compact):
         With several targets, a row may have NaN for some of them.
 
         Only the ratios of `sample_weight` (n_samples,) matter. A weight of 2 is the same as a
-        repeated row, unless four rows in five are copies of others. Rows with the same label in
-        `groups` (n_samples,) are held out together; without it, repeats of one design point are.
+        repeated row, unless rows have five copies on average, or three on a grid. Rows with the
+        same label in `groups` (n_samples,) are held out together; without it, repeats of one design
+        point are.
         """
         options, bounds = self._checked_options(), self._checked_bounds()
         check_choice("loss", self.loss, LOSSES)

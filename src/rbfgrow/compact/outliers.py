@@ -67,6 +67,9 @@ def screen_target(
                 break
             lone[seen[row]] = True
 
+    # Neighbours predict a rough function badly, so a value within the others' range stays as it is.
+    ordinary = y[seen][~gross]
+    gross &= (y[seen] < ordinary.min()) | (y[seen] > ordinary.max())
     excess = np.zeros(len(y))
     excess[seen] = gross * (residuals - residuals.clip(-limits, limits))
     winsorised, weights = y - excess, table.weights * ~lone

@@ -60,7 +60,7 @@ def notes_on_rows(
     scales = np.where(model.output_stage.log_links & (y_pred > 0), y_pred, 1)
     errors = (table.Y[rows] - y_pred) / scales
     sizes = np.abs(errors - np.nanmedian(errors, axis=0))
-    far = sizes > _FAR * np.nanmedian(sizes, axis=0)
+    far = np.all([own > _FAR * np.nanmedian(own, axis=0) for own in (sizes, sizes * scales)], 0)
     theirs, others = (np.nanmean((sizes * scales * own) ** 2, axis=0) for own in (far, ~far))
     matters = theirs > np.maximum(others, (_HARMFUL * np.nanstd(table.Y[rows], axis=0)) ** 2)
     if len(numbers := table.row_numbers[rows[far[:, matters].any(axis=1)]]):
