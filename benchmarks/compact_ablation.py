@@ -53,7 +53,6 @@ PARTS: dict[str, tuple[dict, list[str]]] = {
     "restarts and exchanges": ({"restarts": 0, "exchanges": 0}, ["peaks"]),
     "synthetic rows": ({"synthetic_rows": (80, 80)}, ["tables"]),
     "jitter": ({"jitter": 0}, ["tables"]),
-    "the real rows' weight": ({"real_share": 0}, ["tables"]),
     "Adam": ({"adam_units": 0}, ["tables"]),
     "the committee as a student": ({"start_from_committee": False}, ["periodic"]),
 }

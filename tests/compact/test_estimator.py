@@ -38,7 +38,7 @@ def test_it_finds_the_size_and_the_noise(n_rows):
     assert error_against_truth(model) < NOISE / 3
     chosen = model.error_curve_[model.size_curve_ == model.n_units_]
     assert chosen == pytest.approx(NOISE, rel=0.2)
-    assert chosen <= 1.013 * model.error_curve_.min()
+    assert chosen <= 1.01 * model.error_curve_.min()
     assert model.error_curve_[0] == pytest.approx(
         rmse(LinearRegression().fit(X, y).predict(X) - y), rel=0.1
     )

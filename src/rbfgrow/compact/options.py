@@ -91,8 +91,6 @@ class Tuning:
     on_line: float = 0.25
     # It then moves by about this share of the step between two neighbours.
     jitter: float = 0.7
-    # The real rows together weigh at least this share of the synthetic ones.
-    real_share: float = 0.7
 
     # Below this error, students grow by Levenberg-Marquardt, on so many rows.
     precise: float = 1e-3
@@ -122,7 +120,7 @@ class Tuning:
     # The penalty on a pruned network, as a share of its teachers' error.
     ridge: float = 0.05
     # A smaller student is chosen if its estimated loss is higher by at most this share.
-    tolerance: float = 0.025
+    tolerance: float = 0.02
 
     # Error bars: the ramps on each input, whether the units have one, and the most boxes.
     noise_ramps: int = 5

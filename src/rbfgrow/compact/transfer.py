@@ -74,7 +74,7 @@ def transfer_set(
         )
     X, weights = synthetic_rows(real, tuning, rng)
     n_checks = 0 if has_one_fold else len(X) // 8
-    weights = np.append(weights, max(1, tuning.real_share * len(X) / len(real)) * real.weights)
+    weights = np.append(weights, real.weights)
     rows = problem.preprocessor.rows(np.vstack([X, real.X.T]), None, weights / weights.mean())
     rows = replace(rows, targets=stack.predict(rows))
     sample = rows[n_checks + rng.permutation(len(rows) - n_checks)[: tuning.student_rows]]
