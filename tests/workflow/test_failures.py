@@ -1,11 +1,14 @@
 """Failures show, and mistakes in the config cost one line."""
 
+from pathlib import Path
+
 import pandas as pd
 import pytest
 import yaml
 from support.workflow import Study, tiny, toy
 
 from rbfgrow.study.job import Status
+from snakemake_logger_plugin_rbfgrow import _read
 
 
 def test_a_trial_that_raises_is_named_and_keep_going_finishes_the_rest(tmp_path):
@@ -18,6 +21,15 @@ def test_a_trial_that_raises_is_named_and_keep_going_finishes_the_rest(tmp_path)
     assert not (study.results / "cubes/comparison.nc").exists()
     (log,) = study.results.glob("logs/trials/*/sine/Bad/1000-1001.*.log")
     assert 'toy.py", line' in log.read_text()
+
+
+def test_the_logger_outlives_a_log_that_is_deleted_as_it_looks(tmp_path, monkeypatch):
+    log, stat = tmp_path / "step.log", Path.stat
+    log.write_text("Started.")
+    assert _read(str(log))[1] == "Started."
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "stat", lambda path, **_: (stat(path), path.unlink())[0])
+        assert _read(str(log))[1] == ""
 
 
 def test_a_diverged_trial_is_counted_in_its_table(tmp_path):
