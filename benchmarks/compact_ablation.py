@@ -52,7 +52,7 @@ PARTS: dict[str, tuple[dict, list[str]]] = {
     "the noise ceiling": ({"noise_ceiling": False}, ["spirals"]),
     "restarts and exchanges": ({"restarts": 0, "exchanges": 0}, ["peaks"]),
     "synthetic rows": ({"synthetic_rows": (80, 80)}, ["tables"]),
-    "jitter": ({"jitter": 0}, ["tables"]),
+    "jitter": ({"jitter": 0}, ["repeats"]),
     "Adam": ({"adam_units": 0}, ["tables"]),
     "the committee as a student": ({"start_from_committee": False}, ["periodic"]),
 }

@@ -154,7 +154,7 @@ def choose_bounds(y: Array) -> tuple[float, float]:
     high = 0.0 if values[-1] <= 0 else np.inf
     for whole in (100.0, 1.0):
         n_near = np.sum(y >= 0.99 * whole)
-        crowds = bdtrc(n_near - 1, len(y), min(0.01 * whole / (np.ptp(y) or 1), 1)) < 0.005
+        crowds = bdtrc(n_near - 1, len(y), 1 / max(100 * np.ptp(y) / whole, 1)) < 0.005
         if low == 0 and values[-1] <= whole and (crowds or np.sum(y == whole) > 1):
             high = whole
     # A value at which rows pile up, beside rare ones, is the end of a scale.
