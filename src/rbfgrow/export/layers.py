@@ -127,7 +127,7 @@ class Layer:
 
     def apply(self, signal: np.ndarray) -> np.ndarray:
         """The units' values (n, units), computed in the precision of `signal`."""
-        real, totals = signal.dtype.type, []
+        real, totals = partial(np.asarray, dtype=signal.dtype), []
         for block in self.blocks():
             terms = (signal[:, block.sources] - real(block.centers)) * real(block.weights)
             totals.append(COMBINATIONS[self.combination](terms))

@@ -88,7 +88,7 @@ class Program:
         v = np.where(n_categories, known, v)
         filled = np.where(np.isnan(v), fill, v)
         v = np.where(code < 0, np.isnan(v), np.where(n_categories, filled == code, filled))
-        signal = (real(v) - real(offset)) / real(scale)
+        signal = (v.astype(real) - offset.astype(real)) / scale.astype(real)
         for layer in self.layers:
             signal = np.hstack([signal, layer.apply(signal)])
         return signal
